@@ -14,14 +14,13 @@ from pathlib import Path
 import programs
 import report
 from measure import Cost, Fault, Results, measure, start_up_seconds
-from readers import Reader, all_readers
+from readers import WORKLOADS, Reader, all_readers
 
-WORKLOADS = ["oltp", "bulk", "json", "compressed"]
 PAGE = programs.ROOT / "docs/performance.md"
 
 
 def parse_arguments() -> argparse.Namespace:
-    names = [reader.name for reader in all_readers(None)] + WORKLOADS
+    names = [reader.name for reader in all_readers(None)] + list(WORKLOADS)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--runs", type=int, default=3, metavar="N", help="turns for each reader (default: 3)"
@@ -45,13 +44,13 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def draw_chart(results: Results, readers: list[Reader]) -> None:
-    def bar(outcome: Cost | Fault) -> float | str:
-        return outcome.seconds * 1e3 if isinstance(outcome, Cost) else str(outcome)
+    def bar(outcome: Cost | Fault | None) -> float | str:
+        return outcome.seconds * 1e3 if isinstance(outcome, Cost) else str(outcome or "")
 
     data = {
         "titles": [reader.title.replace("`", "") for reader in readers],
         "groups": [reader.group for reader in readers],
-        "panels": {w: [bar(results[reader.name, w]) for reader in readers] for w in WORKLOADS},
+        "panels": {w: [bar(results.get((r.name, w))) for r in readers] for w in WORKLOADS},
     }
     command = [*programs.python(), programs.BENCHES / "chart.py", PAGE.with_suffix(".svg")]
     subprocess.run(command, input=json.dumps(data), text=True, check=True)
@@ -63,7 +62,7 @@ def main() -> None:
         sys.exit("GNU time is not installed")
     known = all_readers(arguments.binlogue)
     readers = [reader for reader in known if reader.name in arguments.only] or known
-    workloads = [name for name in WORKLOADS if name in arguments.only] or WORKLOADS
+    workloads = [name for name in WORKLOADS if name in arguments.only] or list(WORKLOADS)
     for reader in readers:
         reader.program()
     binlogs = [programs.workload(name) for name in workloads]
@@ -71,7 +70,7 @@ def main() -> None:
     results: Results = {}
     for binlog in binlogs:
         results |= measure(readers, binlog, arguments.runs)
-    table, ratios = report.table(results, readers, workloads), report.ratios(results)
+    table, ratios = report.table(results, readers, workloads), report.ratios(results, workloads)
     print(f"{table}\n\n{ratios}".strip(), flush=True)
 
     ours = {reader.name for reader in readers if reader.group != "peer"}

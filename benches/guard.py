@@ -1,7 +1,7 @@
 """Fails if a release build of binlogue takes more instructions for a row change than its budget.
 
 Each command reads a sample, and the sample enlarged. The difference leaves out the cost of
-starting. Needs valgrind.
+starting. The library's paths are built here, from benches/peers. Needs valgrind.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from readers import Reader, all_readers
 
 BUDGETS = BENCHES / "budgets.json"
 TOLERANCE = 0.05
-GUARDED = ["check", "rows-1", "skip"]
+GUARDED = ["loop", "stream", "serde", "check", "rows-1", "skip"]
 ENLARGEMENTS = {
     "oltp": (more_transactions, 40),
     "bulk": (longer_statements, 40),
@@ -85,11 +85,14 @@ def main() -> None:
             sys.exit(f"cannot find the program {program}")
 
     readers = [reader for reader in all_readers(arguments.program) if reader.name in GUARDED]
+    for reader in readers:
+        reader.program()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = {
             f"{workload} {reader.name}": pool.submit(cost_of_a_row, reader, workload)
             for workload in ENLARGEMENTS
             for reader in readers
+            if workload in reader.workloads
         }
     costs = {name: job.result() for name, job in jobs.items()}
     if arguments.update:

@@ -99,7 +99,7 @@ def measure(readers: list[Reader], binlog: Path, runs: int) -> Results:
     """The readers take turns, so that noise falls on all alike."""
     changes = server_count(binlog)
     binlog.read_bytes()  # Fills the page cache.
-    costs: dict[Reader, list[Cost]] = {reader: [] for reader in readers}
+    costs: dict[Reader, list[Cost]] = {r: [] for r in readers if binlog.stem in r.workloads}
     results: Results = {}
     for turn in range(runs):
         print(f"{binlog.stem}: turn {turn + 1} of {runs}", file=sys.stderr)

@@ -51,8 +51,8 @@ def binlogue() -> Command:
 
 
 @cache
-def library(profile: str) -> Command:
-    return cargo(PEERS, "library", "library", profile)
+def library() -> Command:
+    return cargo(PEERS, "library", "library", "release")
 
 
 @cache

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import programs
 from programs import Command
 
+WORKLOADS = ("oltp", "bulk", "json", "compressed")
 JSON_ROW = '^[{]"op":"(insert|update|delete)"'
 MYSQLBINLOG_ROW = "^### (INSERT INTO|UPDATE|DELETE FROM) "
 
@@ -35,6 +35,7 @@ class Reader:
     row_line: str | None = None
     count_line: str = r"^(\d+)$"
     rows: Rows = Rows.ALL
+    workloads: tuple[str, ...] = WORKLOADS
 
     def command(self, binlog: Path) -> Command:
         return [*self.program(), *self.options.split(), binlog]
@@ -50,6 +51,39 @@ def all_readers(built_binlogue: Path | None) -> list[Reader]:
 
     return [
         Reader(
+            "loop",
+            "binlogue: `changes()` and `for` loops",
+            "binlogue",
+            "CRCs, values, UTF-8, JSON; committed rows",
+            programs.library,
+            "loop",
+        ),
+        Reader(
+            "stream",
+            "binlogue: `ChangeDecoder`, an event a push",
+            "binlogue",
+            "The same, with a `Vec` for each event",
+            programs.library,
+            "stream",
+        ),
+        Reader(
+            "serde",
+            "binlogue: `Row::deserialize`",
+            "binlogue",
+            "CRCs; committed `orders` as structs with chrono and rust_decimal fields",
+            programs.library,
+            "serde",
+            workloads=("oltp", "bulk"),
+        ),
+        Reader(
+            "visit",
+            "binlogue: `Rows::visit`",
+            "binlogue",
+            "CRCs, values, UTF-8, JSON",
+            programs.library,
+            "visit",
+        ),
+        Reader(
             "check",
             "`binlogue check --threads 1`",
             "binlogue",
@@ -57,20 +91,6 @@ def all_readers(built_binlogue: Path | None) -> list[Reader]:
             binlogue,
             "check --threads 1",
             count_line=r"^rows +(\d+)$",
-        ),
-        Reader(
-            "library-lto",
-            "binlogue library, LTO",
-            "binlogue",
-            "CRCs, values, UTF-8, JSON",
-            partial(programs.library, "lto"),
-        ),
-        Reader(
-            "library",
-            "binlogue library, no LTO",
-            "binlogue",
-            "CRCs, values, UTF-8, JSON",
-            partial(programs.library, "release"),
         ),
         Reader(
             "mysql_common",

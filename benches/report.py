@@ -12,6 +12,8 @@ from measure import SHORTEST_TURN_SECONDS, Cost, Fault, Results, server_count
 from readers import Reader
 
 RUST_PEERS = ("mysql_common", "connector-rust", "mysql_cdc")
+# The readers that do not decode a workload's values, and so are in none of its ratios.
+LESS_WORK = {"json": {"mysql_cdc"}}
 
 
 @dataclass(frozen=True)
@@ -19,15 +21,12 @@ class Ratio:
     """The least time among `slower`, divided by the time of `faster`."""
 
     title: str
-    workload: str
     slower: tuple[str, ...]
     faster: str
-    required: float | None = None
-    aim: float | None = None
-    at_most: bool = False
 
-    def value(self, results: Results) -> float | None:
-        keys = [(name, self.workload) for name in (self.faster, *self.slower)]
+    def value(self, results: Results, workload: str) -> float | None:
+        rivals = [name for name in self.slower if name not in LESS_WORK.get(workload, ())]
+        keys = [(name, workload) for name in (self.faster, *rivals)]
         # The fastest of some of the peers would flatter us.
         if any(key not in results for key in keys):
             return None
@@ -35,22 +34,16 @@ class Ratio:
         times = [cost.seconds for cost in slower if isinstance(cost, Cost)]
         return min(times) / faster.seconds if times and isinstance(faster, Cost) else None
 
-    def verdict(self, value: float, target: float | None) -> str:
-        if target is None:
-            return ""
-        is_met = value <= target if self.at_most else value >= target
-        return f"{'≤' if self.at_most else '≥'} {target:g}: {'met' if is_met else '**missed**'}"
-
 
 RATIOS = [
-    Ratio("Fastest Rust peer ÷ `check`", "oltp", RUST_PEERS, "check", 12, 25),
-    Ratio("Fastest Rust peer ÷ `check`", "bulk", RUST_PEERS, "check", 5, 10),
-    Ratio("mysql_common ÷ `check`", "json", ("mysql_common",), "check", 5, 10),
-    Ratio("`mysqlbinlog` ÷ `rows`, two threads", "oltp", ("mysqlbinlog",), "rows-2", 10),
-    Ratio("`mysqlbinlog` ÷ `rows`, two threads", "bulk", ("mysqlbinlog",), "rows-2", 10),
-    Ratio("`mysqlbinlog` ÷ `rows`, two threads", "json", ("mysqlbinlog",), "rows-2", 5),
-    Ratio("`rows`, one thread ÷ two", "bulk", ("rows-1",), "rows-2", 1.6),
-    Ratio("`rows --table none.none` ÷ the floor", "bulk", ("skip",), "floor", 2, at_most=True),
+    Ratio("Fastest Rust peer ÷ `changes()` and `for` loops", RUST_PEERS, "loop"),
+    Ratio("Fastest Rust peer ÷ `ChangeDecoder`", RUST_PEERS, "stream"),
+    Ratio("Fastest Rust peer ÷ `Row::deserialize`", RUST_PEERS, "serde"),
+    Ratio("Fastest Rust peer ÷ `Rows::visit`", RUST_PEERS, "visit"),
+    Ratio("Fastest Rust peer ÷ `check`", RUST_PEERS, "check"),
+    Ratio("`mysqlbinlog` ÷ `rows`, two threads", ("mysqlbinlog",), "rows-2"),
+    Ratio("`rows`, one thread ÷ two", ("rows-1",), "rows-2"),
+    Ratio("`rows --table none.none` ÷ the floor", ("skip",), "floor"),
 ]
 
 
@@ -61,26 +54,28 @@ def markdown(titles: list[str], alignment: str, rows: Iterable[list[str]]) -> st
     return "\n".join(lines)
 
 
-def cell(outcome: Cost | Fault) -> str:
-    if isinstance(outcome, Fault):
-        return str(outcome)
+def cell(outcome: Cost | Fault | None) -> str:
+    if not isinstance(outcome, Cost):
+        return str(outcome or "")
     return f"{outcome.seconds * 1e3:,.0f} ms, {outcome.peak_mib:,.0f} MiB"
 
 
 def table(results: Results, readers: list[Reader], workloads: list[str]) -> str:
-    rows = ([r.title, *(cell(results[r.name, w]) for w in workloads), r.work] for r in readers)
+    rows = (
+        [r.title, *(cell(results.get((r.name, w))) for w in workloads), r.work] for r in readers
+    )
     return markdown(["Reader", *workloads, "Work"], f"l{'r' * len(workloads)}l", rows)
 
 
-def ratios(results: Results) -> str:
+def ratios(results: Results, workloads: list[str]) -> str:
     """Those that the results allow."""
-    rows = [
-        [r.title, r.workload, f"{value:.2f}", r.verdict(value, r.required), r.verdict(value, r.aim)]
-        for r in RATIOS
-        if (value := r.value(results)) is not None
-    ]
-    titles = ["Ratio of times", "Workload", "Measured", "Required", "Aim"]
-    return markdown(titles, "llrll", rows) if rows else ""
+    rows = []
+    for ratio in RATIOS:
+        values = [ratio.value(results, workload) for workload in workloads]
+        if any(values):
+            rows.append([ratio.title, *(f"{value:.2f}" if value else "" for value in values)])
+    titles = ["Ratio of times", *workloads]
+    return markdown(titles, f"l{'r' * len(workloads)}", rows) if rows else ""
 
 
 def first_match(pattern: str, text: str) -> str:

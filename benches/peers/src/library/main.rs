@@ -1,0 +1,104 @@
+//! Reads a binlog through binlogue's public API, with the default options, and prints its number of row changes.
+
+mod order;
+#[path = "../../../decode/work.rs"]
+mod work;
+
+use std::fs::File;
+use std::hint::black_box;
+use std::io::{BufRead, BufReader, Read};
+
+use anyhow::{Result, bail};
+use binlogue::{Change, ChangeDecoder, Decoder, Options, Reader};
+
+use order::Order;
+
+const USAGE: &str = "usage: library loop|stream|serde|visit FILE";
+const MAGIC_SIZE: i64 = 4;
+const HEADER_SIZE: usize = 19;
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let [mode, file] = arguments.as_slice() else { bail!(USAGE) };
+    let count = match mode.as_str() {
+        "loop" => read_file(file, read_values)?,
+        "stream" => read_stream(file)?,
+        "serde" => read_file(file, deserialize_orders)?,
+        "visit" => work::visit_rows(Reader::open(file)?)?,
+        _ => bail!(USAGE),
+    };
+    println!("{count}");
+    Ok(())
+}
+
+/// The README's loop.
+fn read_file(file: &str, read: impl Fn(&Change) -> binlogue::Result<u64>) -> Result<u64> {
+    let mut count = 0;
+    for change in Reader::open(file)?.changes() {
+        count += read(&change?)?;
+    }
+    Ok(count)
+}
+
+/// Pushes one event at a time, each in a `Vec` of its own, as a replication client would.
+fn read_stream(file: &str) -> Result<u64> {
+    let mut input = BufReader::with_capacity(128 << 10, File::open(file)?);
+    input.seek_relative(MAGIC_SIZE)?;
+    let mut changes = ChangeDecoder::new(Decoder::for_stream(Options::new()));
+    let (mut count, mut is_finished) = (0, false);
+    while !is_finished {
+        is_finished = input.fill_buf()?.is_empty();
+        if is_finished {
+            changes.finish();
+        } else {
+            changes.push(read_event(&mut input)?);
+        }
+        while let Some(change) = changes.next_change()? {
+            count += read_values(&change)?;
+        }
+    }
+    Ok(count)
+}
+
+fn read_event(input: &mut impl Read) -> Result<Vec<u8>> {
+    let mut header = [0; HEADER_SIZE];
+    input.read_exact(&mut header)?;
+    let size = u32::from_le_bytes(header[9..13].try_into()?) as usize;
+    let mut event = Vec::with_capacity(size);
+    event.extend_from_slice(&header);
+    event.resize(size.max(HEADER_SIZE), 0);
+    input.read_exact(&mut event[HEADER_SIZE..])?;
+    Ok(event)
+}
+
+fn read_values(change: &Change) -> binlogue::Result<u64> {
+    let Some(rows) = change.rows()? else { return Ok(0) };
+    let mut count = 0;
+    for row in rows {
+        let row = row?;
+        for image in [row.before(), row.after()].iter().flatten() {
+            for cell in image {
+                work::consume(cell.value()?)?;
+            }
+        }
+        count += 1;
+    }
+    Ok(count)
+}
+
+/// The rows of other tables are only counted.
+fn deserialize_orders(change: &Change) -> binlogue::Result<u64> {
+    let Some(rows) = change.rows()? else { return Ok(0) };
+    let is_orders = rows.table().name() == "orders";
+    let mut count = 0;
+    for row in rows {
+        let row = row?;
+        if is_orders {
+            for image in [row.before(), row.after()].iter().flatten() {
+                black_box(&image.deserialize::<Order>()?);
+            }
+        }
+        count += 1;
+    }
+    Ok(count)
+}
