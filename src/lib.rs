@@ -30,11 +30,12 @@ mod select;
 #[cfg(feature = "serde")]
 mod serde_error;
 mod server;
+mod shared_map;
 mod table;
 mod value;
 mod wire;
 
-pub use change::{Change, ChangeKind, Checkpoint, Target, Tracker, Transaction};
+pub use change::{Change, ChangeKind, Checkpoint, Progress, Target, Tracker, Transaction};
 pub use codes::{ColumnType, EventType, Flavor};
 pub use decoder::Decoder;
 pub use error::{Error, ErrorKind, Result};

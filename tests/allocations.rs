@@ -66,6 +66,33 @@ fn touch(value: Value<'_>) {
 }
 
 #[test]
+fn next_gtid_after_a_clone_allocates_nothing() {
+    const UUID: &str = "3e11fa47-71ca-11e1-9e33-c80aa9429562";
+    let gaps: String = (1..=10_000).map(|number| format!(":{}", 2 * number)).collect();
+    for (text, next) in [(format!("{UUID}{gaps}"), format!("{UUID}:20001")), ("0-1-7,1-1-5".into(), "1-1-6".into())] {
+        let (mut gtids, next): (binlogue::GtidSet, _) = (text.parse().unwrap(), next.parse().unwrap());
+        let before = ALLOCATIONS.get();
+        let clone = gtids.clone();
+        gtids.insert(next);
+        assert_eq!(ALLOCATIONS.get(), before);
+        assert!(gtids.contains(&next) && !clone.contains(&next));
+    }
+}
+
+#[test]
+fn new_table_after_a_clone_copies_one_path_of_the_schema() {
+    let (mut schema, table) = (binlogue::Schema::new(), || binlogue::TableDefinition::new([]));
+    schema.set_lower_case_names(false);
+    (0..10_000).for_each(|number| schema.insert_table("d", &format!("t{number}"), table()));
+    let before = ALLOCATIONS.get();
+    let clone = schema.clone();
+    assert!(clone == schema && ALLOCATIONS.get() == before);
+    schema.insert_table("d", "t5000x", table());
+    // A node and its name on each of at most 19 levels, and a few for the database.
+    assert!(clone != schema && ALLOCATIONS.get() - before < 50);
+}
+
+#[test]
 fn the_counter_sees_one_allocation_for_each_image() {
     assert_eq!(growth(|rows| images(rows).for_each(|row| drop(black_box(Box::new(row))))), 7 * 1000);
 }

@@ -113,6 +113,21 @@ fn checkpoint_of_version_1_opens_whole() {
 }
 
 #[test]
+fn progress_of_version_1_is_a_checkpoint_without_its_schema() {
+    let [whole, part] = ["checkpoint", "progress"]
+        .map(|name| fs::read_to_string(testdata(&format!("stored/{name}-v1.json"))).unwrap().trim_end().to_owned());
+    let checkpoint: Checkpoint = serde_json::from_str(&whole).unwrap();
+    let joined = Checkpoint::from_parts(serde_json::from_str(&part).unwrap(), checkpoint.schema().clone());
+    assert_eq!(joined, checkpoint);
+    assert_eq!(serde_json::to_string(joined.progress()).unwrap(), part);
+    assert_eq!(serde_json::to_string(&joined).unwrap(), whole);
+
+    let newer = part.replacen("\"version\":1", "\"version\":2", 1);
+    let error = serde_json::from_str::<binlogue::Progress>(&newer).unwrap_err();
+    assert!(error.to_string().contains("needs a newer binlogue"));
+}
+
+#[test]
 fn checkpoint_of_another_log_is_refused() {
     let (_, checkpoints) = run_with_checkpoints(changes_of("mysql84-shop", usize::MAX));
     let checkpoint = serde_json::from_str(&checkpoints[3].1).unwrap();

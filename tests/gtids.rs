@@ -1,6 +1,7 @@
 //! GTIDs, their sets and file positions. `testdata/answers.py` asks MySQL 8.4 for the expected values.
 
 use std::collections::BTreeSet;
+use std::hash::{BuildHasher, RandomState};
 use std::time::{Duration, Instant};
 
 use binlogue::{ErrorKind, Flavor, Gtid, GtidSet, Position};
@@ -127,6 +128,29 @@ fn serde_uses_the_text_form() {
 }
 
 proptest! {
+    #[test]
+    fn a_clone_keeps_what_it_had_while_sources_take_turns(runs in prop::collection::vec((0..4, 1..30u64, 1..8u64), 0..30)) {
+        let of = |source: i32, number: u64| match source {
+            0 => numbered(number),
+            1 => gtid(&format!("{UUID}:tag:{number}")),
+            domain => gtid(&format!("{domain}-1-{number}")),
+        };
+        let (mut gtids, mut model, mut clones) = (GtidSet::new(), BTreeSet::new(), Vec::new());
+        for (source, first, len) in runs {
+            gtids.extend((first..first + len).map(|number| of(source, number)));
+            model.extend((if source < 2 { first } else { 1 }..first + len).map(|number| of(source, number)));
+            clones.push((gtids.clone(), model.clone()));
+        }
+        let hasher = RandomState::new();
+        for (clone, model) in clones {
+            let mut all = (0..4).flat_map(|source| (1..40).map(move |number| of(source, number)));
+            prop_assert!(all.all(|gtid| clone.contains(&gtid) == model.contains(&gtid)));
+            let backwards: GtidSet = model.into_iter().rev().collect();
+            prop_assert_eq!(hasher.hash_one(&clone), hasher.hash_one(&backwards));
+            prop_assert_eq!(clone, backwards);
+        }
+    }
+
     #[test]
     fn a_set_holds_what_was_inserted_in_any_order(numbers in prop::collection::vec(1..40u64, 0..60)) {
         let gtids: GtidSet = numbers.iter().copied().map(numbered).collect();

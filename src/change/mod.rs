@@ -4,9 +4,12 @@ mod approach;
 mod checkpoint;
 mod control;
 mod item;
+mod progress;
 mod saved_event;
 mod search;
 mod shortcut;
+#[cfg(feature = "serde")]
+mod stored;
 mod tracker;
 mod transaction;
 mod warnings;
@@ -14,9 +17,10 @@ mod window;
 
 pub(crate) use approach::Approach;
 pub use checkpoint::Checkpoint;
-pub(crate) use checkpoint::PreparedXa;
 pub(crate) use control::{Control, first_word};
 pub use item::{Change, ChangeKind};
+pub(crate) use progress::PreparedXa;
+pub use progress::Progress;
 pub(crate) use saved_event::{Role, SavedEvent};
 pub use search::Target;
 pub(crate) use search::{Found, Search};

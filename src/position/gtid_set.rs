@@ -1,11 +1,11 @@
 //! Sets of GTIDs.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use super::gtid::{Gtid, Id, Source, Tag, parse_number, parse_uuid, put_uuid};
+use super::hot_map::HotMap;
 use super::intervals::Intervals;
 use super::invalid;
 use crate::digits::display;
@@ -15,6 +15,8 @@ use crate::error::Error;
 ///
 /// MariaDB's sets have no gaps: the entry `0-1-15` stands for everything up to number 15 in domain 0, whichever
 /// server wrote it. It displays as the server prints it, so MySQL's UUIDs are parted by a comma and a newline.
+///
+/// A clone takes constant time, however many gaps the set has.
 ///
 /// ```
 /// use binlogue::GtidSet;
@@ -26,10 +28,9 @@ use crate::error::Error;
 /// ```
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct GtidSet {
-    /// No entry is empty.
-    sources: BTreeMap<Source, Intervals>,
-    /// The highest GTID of each domain.
-    domains: BTreeMap<u32, Gtid>,
+    mysql: Intervals,
+    /// The number and the server id of the highest GTID of each MariaDB domain.
+    domains: HotMap<u32, (u64, u32)>,
 }
 
 impl GtidSet {
@@ -40,29 +41,34 @@ impl GtidSet {
 
     /// Whether the set holds no transaction.
     pub fn is_empty(&self) -> bool {
-        self.sources.is_empty() && self.domains.is_empty()
+        self.mysql.is_empty() && self.domains.is_empty()
     }
 
     /// Adds a transaction; for MariaDB, also those before it in its domain.
     #[inline]
     pub fn insert(&mut self, gtid: Gtid) {
         match gtid.0 {
-            Id::MySql { source, number } => self.insert_interval(source, number, number),
-            Id::MariaDb { domain_id, .. } => {
-                let highest = self.domains.entry(domain_id).or_insert(gtid);
-                *highest = gtid.max(*highest);
-            }
+            Id::MySql { ref source, number } => self.mysql.insert(source, number, number),
+            Id::MariaDb { domain_id, number, server_id } => match self.domains.hot_mut() {
+                Some((&hot, highest)) if hot == domain_id => *highest = (number, server_id).max(*highest),
+                _ => self.insert_in_other_domain(domain_id, (number, server_id)),
+            },
         }
     }
 
+    #[inline(never)]
+    fn insert_in_other_domain(&mut self, domain_id: u32, last: (u64, u32)) {
+        self.domains.insert(domain_id, self.domains.get(domain_id).map_or(last, |highest| highest.max(last)));
+    }
+
     /// Needs `1 <= first <= last <= MAX_NUMBER`.
-    #[inline]
     pub(crate) fn insert_interval(&mut self, source: Source, first: u64, last: u64) {
-        // Most sets have one source, and a test for equality costs far less than a search.
-        match self.sources.first_entry().filter(|entry| *entry.key() == source) {
-            Some(mut entry) => entry.get_mut().insert(first, last),
-            None => self.sources.entry(source).or_default().insert(first, last),
-        }
+        self.mysql.insert(&source, first, last);
+    }
+
+    /// The highest GTID of each MariaDB domain.
+    fn domain_ends(&self) -> impl Iterator<Item = Gtid> {
+        self.domains.iter().map(|(domain_id, (number, server_id))| Gtid::mariadb(domain_id, server_id, number))
     }
 
     /// Whether the set holds this transaction.
@@ -71,9 +77,9 @@ impl GtidSet {
     }
 
     fn contains_interval(&self, first: &Gtid, last: u64) -> bool {
-        match &first.0 {
-            Id::MySql { source, number } => self.sources.get(source).is_some_and(|held| held.contains(*number, last)),
-            Id::MariaDb { domain_id, .. } => self.domains.get(domain_id).is_some_and(|held| last <= held.number()),
+        match first.0 {
+            Id::MySql { source, number } => self.mysql.contains(source, number, last),
+            Id::MariaDb { domain_id, .. } => self.domains.get(domain_id).is_some_and(|(highest, _)| last <= highest),
         }
     }
 
@@ -81,11 +87,10 @@ impl GtidSet {
     ///
     /// A MariaDB domain is one run from number 1, and both ends carry the server id of its last transaction.
     pub fn intervals(&self) -> impl Iterator<Item = RangeInclusive<Gtid>> {
-        let mysql = self.sources.iter().flat_map(|(&source, intervals)| {
-            intervals.iter().map(move |(first, last)| Gtid::mysql(source, first)..=Gtid::mysql(source, last))
-        });
-        mysql.chain(self.domains.iter().map(|(&domain_id, &last)| {
-            Gtid::mariadb(domain_id, last.server_id().unwrap_or_default(), last.number().min(1))..=last
+        let mysql =
+            self.mysql.iter().map(|(source, first, last)| Gtid::mysql(source, first)..=Gtid::mysql(source, last));
+        mysql.chain(self.domains.iter().map(|(domain_id, (last, server_id))| {
+            Gtid::mariadb(domain_id, server_id, last.min(1))..=Gtid::mariadb(domain_id, server_id, last)
         }))
     }
 
@@ -98,21 +103,20 @@ impl GtidSet {
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
         let mut union = self.clone();
-        for (&source, intervals) in &other.sources {
-            intervals.iter().for_each(|(first, last)| union.insert_interval(source, first, last));
-        }
-        union.extend(other.domains.values().copied());
+        other.mysql.iter().for_each(|(source, first, last)| union.insert_interval(source, first, last));
+        union.extend(other.domain_ends());
         union
     }
 
     /// The transactions that are in both sets.
     #[must_use]
     pub fn intersection(&self, other: &Self) -> Self {
-        let lower = |(&domain_id, &last): (&u32, &Gtid)| Some((domain_id, last.min(*other.domains.get(&domain_id)?)));
-        Self {
-            sources: self.sources_without(&self.difference(other)),
-            domains: self.domains.iter().filter_map(lower).collect(),
-        }
+        let lower = |(domain_id, ours): (u32, (u64, u32))| {
+            let (number, server_id) = ours.min(other.domains.get(domain_id)?);
+            Some(Gtid::mariadb(domain_id, server_id, number))
+        };
+        let mysql = self.mysql.difference(&self.mysql.difference(&other.mysql));
+        Self { mysql, ..self.domains.iter().filter_map(lower).collect() }
     }
 
     /// The transactions that are not in `other`, as `GTID_SUBTRACT` gives them.
@@ -120,18 +124,8 @@ impl GtidSet {
     /// MariaDB's sets cannot leave out the start of a domain, so a domain that is ahead of `other` stays whole.
     #[must_use]
     pub fn difference(&self, other: &Self) -> Self {
-        let mut domains = self.domains.clone();
-        domains.retain(|_, last| !other.contains(last));
-        Self { sources: self.sources_without(other), domains }
-    }
-
-    fn sources_without(&self, other: &Self) -> BTreeMap<Source, Intervals> {
-        let none = Intervals::default();
-        self.sources
-            .iter()
-            .map(|(source, intervals)| (*source, intervals.difference(other.sources.get(source).unwrap_or(&none))))
-            .filter(|(_, intervals)| !intervals.is_empty())
-            .collect()
+        let mysql = self.mysql.difference(&other.mysql);
+        Self { mysql, ..self.domain_ends().filter(|last| !other.contains(last)).collect() }
     }
 
     /// Adds `UUID` and any number of `:N`, `:N-M` and `:TAG`. A tag applies to the intervals after it.
@@ -184,20 +178,18 @@ impl FromStr for GtidSet {
 
 impl fmt::Display for GtidSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut previous = None;
-        for (Source { uuid, tag }, intervals) in &self.sources {
-            if previous != Some(uuid) {
-                let separator = if previous.replace(uuid).is_some() { ",\n" } else { "" };
-                write!(f, "{separator}{}", Uuid(*uuid))?;
+        let mut previous: Option<Source> = None;
+        for (source, first, last) in self.mysql.iter() {
+            if previous.is_none_or(|previous| previous.uuid != source.uuid) {
+                write!(f, "{}{}", if previous.is_some() { ",\n" } else { "" }, Uuid(source.uuid))?;
             }
-            if let Some(tag) = tag.as_str() {
+            if let Some(tag) = source.tag.as_str().filter(|_| previous != Some(source)) {
                 write!(f, ":{tag}")?;
             }
-            for (first, last) in intervals.iter() {
-                if first == last { write!(f, ":{first}") } else { write!(f, ":{first}-{last}") }?;
-            }
+            if first == last { write!(f, ":{first}") } else { write!(f, ":{first}-{last}") }?;
+            previous = Some(source);
         }
-        for (index, last) in self.domains.values().enumerate() {
+        for (index, last) in self.domain_ends().enumerate() {
             write!(f, "{}{last}", if index > 0 || previous.is_some() { "," } else { "" })?;
         }
         Ok(())

@@ -5,6 +5,7 @@ mod canal_cursor;
 mod file_position;
 mod gtid;
 mod gtid_set;
+mod hot_map;
 mod intervals;
 mod log_name;
 

@@ -1,12 +1,15 @@
 //! Every known database and table.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::TableDefinition;
+use crate::shared_map::SharedMap;
 use crate::value::Charset;
 
-/// The definitions of tables, as plain data. A clone is cheap, and is not affected by later changes.
+/// The definitions of tables, as plain data.
+///
+/// A clone takes constant time, and is not affected by later changes. Comparing a schema with its clone skips all that
+/// they still share, so `==` is a cheap way to see whether it has changed.
 ///
 /// [`read_sql`](Self::read_sql) fills one from a dump, and serde saves and loads it. To build one by hand:
 ///
@@ -21,11 +24,11 @@ use crate::value::Charset;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Schema {
-    pub(super) databases: Arc<BTreeMap<String, Database>>,
+    pub(super) databases: SharedMap<String, Database>,
     /// Whether the server ignores the case of table and database names; `None` until something shows it.
     pub(super) lower_case_names: Option<bool>,
     /// With `None` for a definition that is not known.
-    pub(super) temporary: Arc<BTreeMap<TemporaryName, Option<Arc<TableDefinition>>>>,
+    pub(super) temporary: SharedMap<TemporaryName, Option<Arc<TableDefinition>>>,
 }
 
 /// The connection, the database and the table.
@@ -34,9 +37,9 @@ pub(super) type TemporaryName = ((u32, u32), String, String);
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Database {
     pub(super) charset: Option<Charset>,
-    pub(super) tables: BTreeMap<String, Arc<TableDefinition>>,
+    pub(super) tables: SharedMap<String, Arc<TableDefinition>>,
     /// Tables that exist with an unknown definition, which `CREATE TABLE IF NOT EXISTS` must not be taken to give.
-    pub(super) unknown: BTreeSet<String>,
+    pub(super) unknown: SharedMap<String, ()>,
 }
 
 impl Schema {
@@ -88,7 +91,7 @@ impl Schema {
 
     /// A server that restarts loses its temporary tables, and uses its thread ids again.
     pub(crate) fn forget_temporary_tables(&mut self) {
-        self.temporary = Arc::default();
+        self.temporary = SharedMap::default();
     }
 
     pub(super) fn database(&self, database: &str) -> Option<&Database> {
@@ -98,12 +101,12 @@ impl Schema {
     pub(super) fn database_mut(&mut self, database: &str) -> &mut Database {
         self.learn_case_from_new_name(database, None);
         let database = self.stored_name(database).into_owned();
-        Arc::make_mut(&mut self.databases).entry(database).or_default()
+        self.databases.get_or_insert_default(database)
     }
 
     pub(super) fn drop_database(&mut self, database: &str) {
         let database = self.stored_name(database);
-        Arc::make_mut(&mut self.databases).remove(&*database);
+        self.databases.remove(&*database);
     }
 
     pub(super) fn shared_table(&self, database: &str, name: &str) -> Option<&Arc<TableDefinition>> {
@@ -113,7 +116,8 @@ impl Schema {
     /// Whether the table is known to exist, with or without a definition.
     pub(super) fn has_table(&self, database: &str, name: &str) -> bool {
         let name = self.stored_name(name);
-        self.database(database).is_some_and(|found| found.tables.contains_key(&*name) || found.unknown.contains(&*name))
+        self.database(database)
+            .is_some_and(|found| found.tables.contains_key(&*name) || found.unknown.contains_key(&*name))
     }
 
     /// Records that the table exists.
@@ -124,7 +128,7 @@ impl Schema {
         let database = self.database_mut(database);
         match definition {
             Some(definition) => drop(database.tables.insert(name, definition)),
-            None => drop(database.unknown.insert(name)),
+            None => database.unknown.extend([(name, ())]),
         }
     }
 
@@ -139,8 +143,10 @@ impl Schema {
 
     /// Makes every table's definition unknown.
     pub(super) fn forget_definitions(&mut self) {
-        for database in Arc::make_mut(&mut self.databases).values_mut() {
-            database.unknown.extend(std::mem::take(&mut database.tables).into_keys());
+        for (name, known) in self.databases.clone().iter() {
+            let database = self.databases.get_or_insert_default(name.clone());
+            database.tables = SharedMap::default();
+            database.unknown.extend(known.tables.keys().map(|table| (table.clone(), ())));
         }
     }
 }

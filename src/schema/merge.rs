@@ -1,7 +1,5 @@
 //! Taking definitions from elsewhere: from another schema, or from the tables whose database is not named.
 
-use std::sync::Arc;
-
 use super::Schema;
 
 impl Schema {
@@ -10,19 +8,19 @@ impl Schema {
         if let Some(lower_case) = other.lower_case_names {
             self.set_lower_case_names(lower_case);
         }
-        for (database, content) in Arc::unwrap_or_clone(other.databases) {
-            let ours = self.database_mut(&database);
+        for (database, content) in other.databases.iter() {
+            let ours = self.database_mut(database);
             ours.charset = content.charset.or(ours.charset);
-            for (name, definition) in content.tables {
-                self.set_table(&database, &name, Some(definition));
+            for (name, definition) in content.tables.iter() {
+                self.set_table(database, name, Some(definition.clone()));
             }
-            for name in content.unknown {
-                if !self.has_table(&database, &name) {
-                    self.set_table(&database, &name, None);
+            for name in content.unknown.keys() {
+                if !self.has_table(database, name) {
+                    self.set_table(database, name, None);
                 }
             }
         }
-        Arc::make_mut(&mut self.temporary).extend(Arc::unwrap_or_clone(other.temporary));
+        self.temporary.extend(other.temporary.iter().map(|(name, definition)| (name.clone(), definition.clone())));
     }
 
     /// Gives a table that the schema has never heard of the definition of that name under the database `""`.

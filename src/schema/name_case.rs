@@ -1,12 +1,10 @@
 //! Whether `T` and `t` are one table. The log does not say, so it is worked out from the names that it uses.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
-use std::ops::Bound;
-use std::sync::Arc;
 
 use super::Schema;
 use crate::error::{Error, ErrorKind};
+use crate::shared_map::SharedMap;
 
 impl Schema {
     /// Whether the server ignores case in the names of tables and databases, if that is known.
@@ -28,19 +26,18 @@ impl Schema {
         if self.lower_case_names.replace(lower_case) == Some(true) || !lower_case {
             return;
         }
-        for (database, content) in Arc::unwrap_or_clone(std::mem::take(&mut self.databases)) {
-            self.database_mut(&database).charset = content.charset;
-            let known = content.tables.into_iter().map(|(name, definition)| (name, Some(definition)));
-            for (name, definition) in known.chain(content.unknown.into_iter().map(|name| (name, None))) {
+        for (database, content) in std::mem::take(&mut self.databases).iter() {
+            self.database_mut(database).charset = content.charset;
+            let known = content.tables.iter().map(|(name, definition)| (name, Some(definition.clone())));
+            for (name, definition) in known.chain(content.unknown.keys().map(|name| (name, None))) {
                 // Of two definitions for one table, neither can be trusted.
-                let definition = definition.filter(|_| !self.has_table(&database, &name));
-                self.set_table(&database, &name, definition);
+                let definition = definition.filter(|_| !self.has_table(database, name));
+                self.set_table(database, name, definition);
             }
         }
-        let temporary = Arc::unwrap_or_clone(std::mem::take(&mut self.temporary)).into_iter();
-        let lowered =
-            temporary.map(|((owner, database, name), table)| ((owner, lower(&database), lower(&name)), table));
-        self.temporary = Arc::new(lowered.collect());
+        for ((owner, database, name), definition) in std::mem::take(&mut self.temporary).iter() {
+            self.temporary.insert((*owner, lower(database), lower(name)), definition.clone());
+        }
     }
 
     /// A warning, if what is believed about case has changed from `before` in a way that affects definitions.
@@ -112,10 +109,10 @@ fn has_capital(name: &str) -> bool {
 }
 
 /// Follows each spelling only as far as some key starts with it, so a large map is not scanned.
-fn has_in_any_case<T>(map: &BTreeMap<String, T>, name: &str) -> bool {
+fn has_in_any_case<T>(map: &SharedMap<String, T>, name: &str) -> bool {
     let starts_a_key = |prefix: &String| {
-        let mut later = map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
-        later.next().is_some_and(|(key, _)| key.starts_with(prefix))
+        let [_, next] = map.partition(|key| key < prefix);
+        next.is_some_and(|(key, _)| key.starts_with(prefix))
     };
     let mut prefixes = vec![String::new()];
     for letter in name.chars() {

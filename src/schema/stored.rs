@@ -101,7 +101,8 @@ impl Serialize for Schema {
         let Self { databases, lower_case_names, temporary } = self;
         let databases = databases.iter().map(|(name, Database { charset, tables, unknown })| {
             let tables = tables.iter().map(|(name, table)| (name.clone(), table.as_ref().into())).collect();
-            (name.clone(), StoredDatabase { charset: charset.map(ByName), tables, unknown_tables: unknown.clone() })
+            let unknown_tables = unknown.keys().cloned().collect();
+            (name.clone(), StoredDatabase { charset: charset.map(ByName), tables, unknown_tables })
         });
         let temporary = temporary.iter().map(|(key, definition)| {
             let ((server_id, thread_id), database, name) = key.clone();
@@ -125,16 +126,14 @@ impl<'de> Deserialize<'de> for Schema {
         let shared = |table: StoredTable| Arc::new(TableDefinition::from(table));
         let databases = stored.databases.into_iter().map(|(name, database)| {
             let tables = database.tables.into_iter().map(|(name, table)| (name, shared(table))).collect();
-            (name, Database { charset: database.charset.map(ByName::get), tables, unknown: database.unknown_tables })
+            let unknown = database.unknown_tables.into_iter().map(|name| (name, ())).collect();
+            (name, Database { charset: database.charset.map(ByName::get), tables, unknown })
         });
         let temporary = stored.temporary_tables.into_iter().map(|table| {
             (((table.server_id, table.thread_id), table.database, table.name), table.definition.map(shared))
         });
-        let mut schema = Self {
-            databases: Arc::new(databases.collect()),
-            lower_case_names: None,
-            temporary: Arc::new(temporary.collect()),
-        };
+        let mut schema =
+            Self { databases: databases.collect(), lower_case_names: None, temporary: temporary.collect() };
         if let Some(lower_case) = stored.lower_case_names {
             schema.set_lower_case_names(lower_case);
         }

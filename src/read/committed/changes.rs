@@ -98,7 +98,7 @@ impl Changes {
         *self.reader.schema_mut() = checkpoint.schema.clone();
         self.pipeline.resume(&checkpoint, self.reader.options())?;
         self.reader.refuse_stale_copies();
-        self.reader.skip_to_file(checkpoint.position.file());
+        self.reader.skip_to_file(checkpoint.position().file());
         self.resuming = Some(Box::new(Resumption::new(checkpoint)));
         Ok(self)
     }

@@ -10,6 +10,7 @@ use crate::change::{Change, ChangeKind, PreparedXa, Transaction, Warnings};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::Limits;
 use crate::options::Options;
+use crate::shared_map::SharedMap;
 
 #[derive(Debug)]
 enum Ready {
@@ -144,7 +145,7 @@ impl Outcomes {
         }
     }
 
-    pub(super) fn save_prepared(&mut self) -> Result<Vec<Arc<PreparedXa>>> {
+    pub(super) fn save_prepared(&mut self) -> Result<SharedMap<String, Arc<PreparedXa>>> {
         let save = |(id, Prepared { hold, position, saved }): (&String, &mut Prepared)| match saved {
             Some(saved) => Ok(Arc::clone(saved)),
             None => {
@@ -152,11 +153,15 @@ impl Outcomes {
                 Ok(Arc::clone(saved.insert(Arc::new(xa))))
             }
         };
-        self.prepared.iter_mut().map(save).collect()
+        self.prepared.iter_mut().map(save).map(|xa| xa.map(|xa| (xa.id.clone(), xa))).collect()
     }
 
-    pub(super) fn restore_prepared(&mut self, saved: &[Arc<PreparedXa>], mut options: Options) -> Result<()> {
-        for xa in saved {
+    pub(super) fn restore_prepared(
+        &mut self,
+        saved: &SharedMap<String, Arc<PreparedXa>>,
+        mut options: Options,
+    ) -> Result<()> {
+        for xa in saved.values() {
             let mut hold = Hold::default();
             for event in &xa.events {
                 hold.add(Held { event: event.restore(&mut options)?, role: event.role }, &options.limits)?;

@@ -1,6 +1,6 @@
 //! Finding a checkpoint in the input, and noticing one that is from another log.
 
-use crate::change::{Approach, Checkpoint};
+use crate::change::{Approach, Checkpoint, Progress};
 use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, Event};
@@ -77,7 +77,7 @@ impl Resumption {
             && matches!(event.body(), Ok(Body::Rotate(next)) if Position::new(next.file(), next.offset()) == *position);
         if event.starts_file() && !self.approach.has_entered_file() {
             let time = event.header().time().seconds();
-            self.has_other_time = self.checkpoint.file_created.is_some_and(|created| created != time);
+            self.has_other_time = self.checkpoint.progress.file_created.is_some_and(|created| created != time);
         }
         // Of the files that `cat` has joined, several can have no name.
         if self.has_other_time && position.file().is_empty() {
@@ -140,7 +140,7 @@ impl Resumption {
 
     /// `earlier` is the set at the top of a file.
     fn contradiction_at_top(&self, event: &Event, earlier: &GtidSet) -> Option<String> {
-        let Checkpoint { position, gtids, file_created, .. } = &self.checkpoint;
+        let Progress { position, gtids, file_created, .. } = self.checkpoint.progress();
         // The run that saw the file's time saw its set too. Any other checkpoint may know only some of the GTIDs.
         let knows_all = file_created.is_some() && event.file() == Some(position.file());
         let fits = earlier.is_subset(gtids) || !knows_all && !earlier.intersection(gtids).is_empty();

@@ -43,7 +43,7 @@ impl Seeker {
     /// If the checkpoint is damaged, or is past the target's position.
     pub fn new(mut decoder: Decoder, from: Checkpoint, target: Target) -> Result<Self> {
         if let Some(position) = target.position().filter(|_| !from.precedes(&target)) {
-            let message = format!("{position} does not follow {}, where the search starts", from.position);
+            let message = format!("{position} does not follow {}, where the search starts", from.position());
             return Err(Error::new(ErrorKind::BadPosition, message));
         }
         *decoder.schema_mut() = from.schema.clone();
@@ -78,7 +78,7 @@ impl Seeker {
             Some(outcome) => outcome?,
             None => {
                 self.decoder.finish()?;
-                if !self.search.is_at_end(&self.latest.gtids) {
+                if !self.search.is_at_end(self.latest.gtids()) {
                     return Err(self.search.finish());
                 }
             }

@@ -82,7 +82,7 @@ impl Scope<'_> {
             return self.schema.set_table(&table.database, &table.name, definition);
         }
         let name = self.temporary_name(table);
-        let tables = Arc::make_mut(&mut self.schema.temporary);
+        let tables = &mut self.schema.temporary;
         if tables.len() >= MAX_TEMPORARY_TABLES && !tables.contains_key(&name) {
             // Thread ids grow, so this is of the oldest connection.
             tables.pop_first();
@@ -95,7 +95,7 @@ impl Scope<'_> {
         let definition = self.get(table);
         if table.temporary {
             let name = self.temporary_name(table);
-            Arc::make_mut(&mut self.schema.temporary).remove(&name);
+            self.schema.temporary.remove(&name);
         } else {
             self.schema.drop_table(&table.database, &table.name);
         }

@@ -5,7 +5,7 @@ mod files;
 use std::sync::Arc;
 
 use super::outcomes::Outcomes;
-use crate::change::{Change, ChangeKind, Checkpoint, Tracker, Window};
+use crate::change::{Change, ChangeKind, Checkpoint, Progress, Tracker, Window};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
@@ -45,9 +45,9 @@ impl Pipeline {
     pub(super) fn resume(&mut self, checkpoint: &Checkpoint, options: &Options) -> Result<()> {
         (self.is_resumed, self.window.keeps_checkpoints) = (true, true);
         self.window.forget_start();
-        self.tracker.gtids = checkpoint.gtids.clone();
-        self.boundary = Some((Some(checkpoint.position.file().into()), checkpoint.position.offset()));
-        self.outcomes.restore_prepared(&checkpoint.prepared, options.clone())
+        self.tracker.gtids = checkpoint.gtids().clone();
+        self.boundary = Some((Some(checkpoint.position().file().into()), checkpoint.position().offset()));
+        self.outcomes.restore_prepared(&checkpoint.progress.prepared, options.clone())
     }
 
     #[inline]
@@ -212,12 +212,12 @@ impl Pipeline {
         let Some((file, offset)) = self.boundary.as_ref().filter(|_| is_safe) else { return Ok(None) };
         let file = file.as_deref().unwrap_or_default();
         let start = self.file_start.as_ref().filter(|start| start.file().unwrap_or_default() == file);
-        Ok(Some(Checkpoint {
+        let progress = Progress {
             position: Position::new(file, *offset),
             file_created: start.map(|start| start.header().time().seconds()),
             gtids: self.tracker.gtids.clone(),
-            schema: options.schema.clone(),
             prepared: self.outcomes.save_prepared()?,
-        }))
+        };
+        Ok(Some(Checkpoint::from_parts(progress, options.schema.clone())))
     }
 }
