@@ -105,19 +105,32 @@ impl EventType {
     /// Whether events of this type hold row changes, in any version, compressed or not.
     #[inline]
     pub fn is_rows(self) -> bool {
-        self.is_plain_rows() || matches!(self.0, 39 | 166..=171)
+        self.is_plain_rows() || self == Self::PARTIAL_UPDATE_ROWS || self.is_deflated_rows()
     }
 
     /// Whether events of this type hold row changes that are neither compressed nor partial.
     #[inline]
     pub(crate) fn is_plain_rows(self) -> bool {
-        matches!(self.0, 23..=25 | 30..=32)
+        matches!(
+            self,
+            Self::WRITE_ROWS
+                | Self::UPDATE_ROWS
+                | Self::DELETE_ROWS
+                | Self::WRITE_ROWS_V1
+                | Self::UPDATE_ROWS_V1
+                | Self::DELETE_ROWS_V1
+        )
     }
 
     /// Whether this is one of MariaDB's events that end in deflated data.
     #[inline]
     pub(crate) fn is_deflated(self) -> bool {
-        matches!(self.0, 165..=171)
+        self == Self::QUERY_COMPRESSED || self.is_deflated_rows()
+    }
+
+    #[inline]
+    fn is_deflated_rows(self) -> bool {
+        (Self::WRITE_ROWS_COMPRESSED_V1.0..=Self::DELETE_ROWS_COMPRESSED.0).contains(&self.0)
     }
 }
 

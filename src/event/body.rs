@@ -1,15 +1,13 @@
-//! What an event says, by its type.
+//! What an event says, and the one dispatch from its type to its parser.
 
-use super::commit::{XaPrepare, Xid};
-use super::control::{BinlogCheckpoint, Heartbeat, Incident, Rotate};
-use super::gtid::GtidEvent;
-use super::gtid_state::{GtidList, PreviousGtids};
-use super::load_data::{DeleteFile, ExecuteLoadQuery, FileBlock};
-use super::query::{Query, RowsQuery};
-use super::variables::{Intvar, Rand, UserVar};
-use super::{FormatDescription, Rows, TransactionPayload};
-use crate::codes::{EventType, Flavor};
-use crate::error::Result;
+use super::query::QueryContext;
+use super::{
+    BinlogCheckpoint, DeleteFile, Event, ExecuteLoadQuery, FileBlock, FormatDescription, GtidEvent, GtidList,
+    Heartbeat, Incident, Intvar, PreviousGtids, Query, Rand, Rotate, Rows, RowsQuery, TransactionPayload, UserVar,
+    XaPrepare, Xid,
+};
+use crate::codes::EventType;
+use crate::error::{Error, Fault, Result};
 use crate::position::GtidSet;
 use crate::table::Table;
 
@@ -67,14 +65,6 @@ pub enum Body<'a> {
     Unknown(&'a [u8]),
 }
 
-/// What the event's header and the `Format_desc` before it say about a body.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct BodyContext {
-    pub flavor: Flavor,
-    pub post_header_len: u8,
-    pub server_id: u32,
-}
-
 impl<'a> Body<'a> {
     /// The set at the top of a file, if this is the event that has it.
     pub(crate) fn earlier_gtids(&self) -> Option<Result<GtidSet>> {
@@ -85,34 +75,65 @@ impl<'a> Body<'a> {
         }
     }
 
-    /// `data` is the event without its header and checksum. A `Query_compressed` has its SQL already inflated.
-    ///
-    /// [`Event::body`](crate::Event::body) has already dealt with the commonest types.
-    pub(crate) fn parse(event_type: EventType, data: &'a [u8], context: BodyContext) -> Result<Self> {
-        Ok(match event_type {
-            EventType::ANONYMOUS_GTID => Self::Gtid(GtidEvent::parse_mysql(data, true)?),
-            EventType::MARIADB_GTID => Self::Gtid(GtidEvent::parse_mariadb(data, context.server_id)?),
-            EventType::QUERY_COMPRESSED => Self::Query(Query::parse(data, context)?),
-            EventType::GTID_TAGGED => Self::Gtid(GtidEvent::parse_tagged(data)?),
-            EventType::ROWS_QUERY => Self::RowsQuery(RowsQuery::parse(data)?),
-            EventType::ANNOTATE_ROWS => Self::RowsQuery(RowsQuery::annotation(data)),
-            EventType::XA_PREPARE => Self::XaPrepare(XaPrepare::parse(data)?),
-            EventType::ROTATE => Self::Rotate(Rotate::parse(data)?),
-            EventType::STOP => Self::Stop,
-            EventType::PREVIOUS_GTIDS => Self::PreviousGtids(PreviousGtids::new(data)),
-            EventType::GTID_LIST => Self::GtidList(GtidList::parse(data)?),
-            EventType::BINLOG_CHECKPOINT => Self::BinlogCheckpoint(BinlogCheckpoint::parse(data)?),
-            EventType::INTVAR => Self::Intvar(Intvar::parse(data)?),
-            EventType::RAND => Self::Rand(Rand::parse(data)?),
-            EventType::USER_VAR => Self::UserVar(UserVar::parse(data)?),
-            EventType::BEGIN_LOAD_QUERY => Self::BeginLoadQuery(FileBlock::parse(data)?),
-            EventType::APPEND_BLOCK => Self::AppendBlock(FileBlock::parse(data)?),
-            EventType::DELETE_FILE => Self::DeleteFile(DeleteFile::parse(data)?),
-            EventType::EXECUTE_LOAD_QUERY => Self::ExecuteLoadQuery(ExecuteLoadQuery::parse(data, context)?),
-            EventType::HEARTBEAT => Self::Heartbeat(Heartbeat::v1(data)),
-            EventType::HEARTBEAT_V2 => Self::Heartbeat(Heartbeat::parse_v2(data)?),
-            EventType::INCIDENT => Self::Incident(Incident::parse(data)?),
-            _ => Self::Unknown(data),
-        })
+    /// The events of an ordinary transaction are parsed in the caller's loop. Each other arm only names a parser, and
+    /// they all share one call, which keeps them out of that loop.
+    #[inline(always)]
+    pub(super) fn parse(event: &'a Event) -> Result<Self> {
+        let pinpoint = |error: Error| event.pinpoint(error);
+        let fault = |fault: Fault| event.pinpoint(fault.into());
+        let data = event.data();
+        let parser: Parser<'a> = match event.event_type() {
+            EventType::TABLE_MAP => return Ok(Self::TableMap(event.mapped_table().map_err(pinpoint)?)),
+            EventType::WRITE_ROWS
+            | EventType::UPDATE_ROWS
+            | EventType::DELETE_ROWS
+            | EventType::PARTIAL_UPDATE_ROWS
+            | EventType::WRITE_ROWS_V1
+            | EventType::UPDATE_ROWS_V1
+            | EventType::DELETE_ROWS_V1
+            | EventType::WRITE_ROWS_COMPRESSED
+            | EventType::UPDATE_ROWS_COMPRESSED
+            | EventType::DELETE_ROWS_COMPRESSED
+            | EventType::WRITE_ROWS_COMPRESSED_V1
+            | EventType::UPDATE_ROWS_COMPRESSED_V1
+            | EventType::DELETE_ROWS_COMPRESSED_V1 => return Ok(Self::Rows(Rows::parse(event).map_err(pinpoint)?)),
+            EventType::GTID => return Ok(Self::Gtid(GtidEvent::parse_mysql(data, false).map_err(fault)?)),
+            EventType::QUERY => return Ok(Self::Query(Query::parse(data, QueryContext::of(event)).map_err(fault)?)),
+            EventType::XID => return Ok(Self::Xid(Xid::parse(data).map_err(fault)?)),
+
+            EventType::FORMAT_DESCRIPTION => |event, _| Ok(Self::FormatDescription(event.format())),
+            EventType::TRANSACTION_PAYLOAD => |_, data| Ok(Self::TransactionPayload(TransactionPayload::parse(data)?)),
+            EventType::ANONYMOUS_GTID => |_, data| Ok(Self::Gtid(GtidEvent::parse_mysql(data, true)?)),
+            EventType::GTID_TAGGED => |_, data| Ok(Self::Gtid(GtidEvent::parse_tagged(data)?)),
+            EventType::MARIADB_GTID => {
+                |event, data| Ok(Self::Gtid(GtidEvent::parse_mariadb(data, event.header().server_id())?))
+            }
+            EventType::QUERY_COMPRESSED => |event, _| Ok(Self::Query(Query::parse_compressed(event)?)),
+            EventType::ROWS_QUERY => |_, data| Ok(Self::RowsQuery(RowsQuery::parse(data)?)),
+            EventType::ANNOTATE_ROWS => |_, data| Ok(Self::RowsQuery(RowsQuery::annotation(data))),
+            EventType::XA_PREPARE => |_, data| Ok(Self::XaPrepare(XaPrepare::parse(data)?)),
+            EventType::ROTATE => |_, data| Ok(Self::Rotate(Rotate::parse(data)?)),
+            EventType::STOP => |_, _| Ok(Self::Stop),
+            EventType::PREVIOUS_GTIDS => |_, data| Ok(Self::PreviousGtids(PreviousGtids::new(data))),
+            EventType::GTID_LIST => |_, data| Ok(Self::GtidList(GtidList::parse(data)?)),
+            EventType::BINLOG_CHECKPOINT => |_, data| Ok(Self::BinlogCheckpoint(BinlogCheckpoint::parse(data)?)),
+            EventType::INTVAR => |_, data| Ok(Self::Intvar(Intvar::parse(data)?)),
+            EventType::RAND => |_, data| Ok(Self::Rand(Rand::parse(data)?)),
+            EventType::USER_VAR => |_, data| Ok(Self::UserVar(UserVar::parse(data)?)),
+            EventType::BEGIN_LOAD_QUERY => |_, data| Ok(Self::BeginLoadQuery(FileBlock::parse(data)?)),
+            EventType::APPEND_BLOCK => |_, data| Ok(Self::AppendBlock(FileBlock::parse(data)?)),
+            EventType::DELETE_FILE => |_, data| Ok(Self::DeleteFile(DeleteFile::parse(data)?)),
+            EventType::EXECUTE_LOAD_QUERY => {
+                |event, data| Ok(Self::ExecuteLoadQuery(ExecuteLoadQuery::parse(data, QueryContext::of(event))?))
+            }
+            EventType::HEARTBEAT => |_, data| Ok(Self::Heartbeat(Heartbeat::v1(data))),
+            EventType::HEARTBEAT_V2 => |_, data| Ok(Self::Heartbeat(Heartbeat::parse_v2(data)?)),
+            EventType::INCIDENT => |_, data| Ok(Self::Incident(Incident::parse(data)?)),
+            _ => |_, data| Ok(Self::Unknown(data)),
+        };
+        parser(event, data).map_err(pinpoint)
     }
 }
+
+/// Takes an event, and its bytes between the header and the CRC.
+type Parser<'a> = fn(&'a Event, &'a [u8]) -> Result<Body<'a>>;

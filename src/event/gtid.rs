@@ -3,7 +3,7 @@
 use nom::Parser;
 use nom::combinator::cond;
 
-use super::commit::XaId;
+use super::XaId;
 use super::gtid_mysql::MySqlGtid;
 use crate::error::Fault;
 use crate::position::{Gtid, Source, Tag};

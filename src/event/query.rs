@@ -1,10 +1,10 @@
-//! The events that hold SQL text.
+//! The `Query` event, and MariaDB's `Query_compressed`.
 
 use std::borrow::Cow;
 
 use nom::Parser;
 
-use super::body::BodyContext;
+use super::Event;
 use super::status_vars::StatusVars;
 use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind, Fault, Result};
@@ -12,6 +12,20 @@ use crate::value::Charset;
 use crate::wire::{byte, le_u16, le_u32, take};
 
 pub(super) const POST_HEADER_LEN: u8 = 13;
+
+/// What the `Format_desc` says about a `Query`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct QueryContext {
+    pub flavor: Flavor,
+    pub post_header_len: u8,
+}
+
+impl QueryContext {
+    #[inline(always)]
+    pub(crate) fn of(event: &Event) -> Self {
+        Self { flavor: event.format().flavor(), post_header_len: event.post_header_len() }
+    }
+}
 
 /// The `Query` event: DDL, a statement that is not logged as rows, or `BEGIN`, `COMMIT` and the like.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +52,7 @@ impl<'a> Query<'a> {
     /// | n + 1 | the database's name, and a NUL          |
     /// | rest  | SQL                                     |
     #[inline(always)]
-    pub(crate) fn parse(data: &'a [u8], context: BodyContext) -> Result<Self, Fault> {
+    pub(crate) fn parse(data: &'a [u8], context: QueryContext) -> Result<Self, Fault> {
         let (data, (thread_id, exec_time, database_len, error_code, status_len)) =
             (le_u32, le_u32, byte, le_u16, le_u16).parse(data)?;
         let extra_len = context.post_header_len.saturating_sub(POST_HEADER_LEN);
@@ -50,14 +64,24 @@ impl<'a> Query<'a> {
     /// Whether `data` is a plain `BEGIN`, as most are. Its lengths show that the word is the whole statement.
     #[inline(always)]
     pub(crate) fn is_begin(data: &[u8]) -> bool {
-        let context = BodyContext { flavor: Flavor::MySql, post_header_len: POST_HEADER_LEN, server_id: 0 };
+        let context = QueryContext { flavor: Flavor::MySql, post_header_len: POST_HEADER_LEN };
         Query::parse(data, context).is_ok_and(|query| query.sql == b"BEGIN")
     }
 
-    /// Where the SQL starts in `data`. Only what follows is deflated in a `Query_compressed`.
-    pub(crate) fn sql_offset(data: &'a [u8], post_header_len: u8) -> Result<usize> {
-        let query = Self::parse(data, BodyContext { flavor: Flavor::MariaDb, post_header_len, server_id: 0 })?;
-        Ok(data.len() - query.sql.len())
+    /// A `Query_compressed` is a `Query` whose SQL is deflated.
+    pub(super) fn parse_compressed(event: &'a Event) -> Result<Self> {
+        let context = QueryContext::of(event);
+        let data = event.expanded(|| {
+            let sql = Self::parse(event.data(), context)?.sql;
+            let head = event.data().get(..event.data().len() - sql.len()).ok_or(Fault::Short)?;
+            // In place, as a copy would double what a large statement costs.
+            let mut data = event.inflate(sql)?;
+            data.reserve_exact(head.len());
+            data.extend_from_slice(head);
+            data.rotate_right(head.len());
+            Ok(data)
+        })?;
+        Ok(Self::parse(data, context)?)
     }
 
     /// The `CONNECTION_ID()` of the session.
@@ -112,27 +136,5 @@ impl<'a> Query<'a> {
     /// The session's settings. Each call decodes them anew.
     pub fn status_vars(&self) -> StatusVars<'a> {
         StatusVars::parse(self.status_vars, self.flavor)
-    }
-}
-
-/// MySQL's `Rows_query` and MariaDB's `Annotate_rows`: the statement behind the rows events that follow.
-#[derive(Clone, Copy, Debug)]
-pub struct RowsQuery<'a> {
-    sql: &'a [u8],
-}
-
-impl<'a> RowsQuery<'a> {
-    /// The first byte is the length modulo 256, so it is of no use.
-    pub(crate) fn parse(data: &'a [u8]) -> Result<Self, Fault> {
-        Ok(Self { sql: byte(data)?.0 })
-    }
-
-    pub(crate) fn annotation(sql: &'a [u8]) -> Self {
-        Self { sql }
-    }
-
-    /// The statement, in the client's character set, which this event does not name.
-    pub fn sql(&self) -> &'a [u8] {
-        self.sql
     }
 }

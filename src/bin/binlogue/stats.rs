@@ -129,7 +129,8 @@ impl Stats {
             self.events.offer(size, || Place::new(event, None));
         }
         // No row is larger than its event, unless MariaDB deflated that.
-        let is_deflated = matches!(event.event_type().0, 166..=171);
+        let is_deflated =
+            (EventType::WRITE_ROWS_COMPRESSED_V1..=EventType::DELETE_ROWS_COMPRESSED).contains(&event.event_type());
         if let Some(rows) = rows.filter(|_| is_deflated || self.rows.would_keep(size)) {
             for (number, row) in (1..).zip(rows) {
                 self.rows.offer(row_size(row?), || Place::new(event, Some(number)));

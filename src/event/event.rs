@@ -6,8 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::block::{Block, Extras, Origin};
-use super::body::BodyContext;
-use super::{Body, FormatDescription, GtidEvent, Header, Query, Rows, TransactionPayload, Xid};
+use super::{Body, FormatDescription, Header};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::inflate::inflate;
@@ -122,29 +121,7 @@ impl Event {
     /// If the event does not follow its layout. Later events are not affected.
     #[inline(always)]
     pub fn body(&self) -> Result<Body<'_>> {
-        let pinpoint = |error: Error| self.pinpoint(error);
-        let data = self.data();
-        // The events of an ordinary transaction are built in place; the rest share one call.
-        Ok(match self.event_type {
-            EventType::TABLE_MAP => Body::TableMap(self.mapped_table().map_err(pinpoint)?),
-            event_type if event_type.is_rows() => Body::Rows(Rows::parse(self).map_err(pinpoint)?),
-            EventType::GTID => Body::Gtid(GtidEvent::parse_mysql(data, false).map_err(|fault| pinpoint(fault.into()))?),
-            EventType::QUERY => {
-                Body::Query(Query::parse(data, self.context()).map_err(|fault| pinpoint(fault.into()))?)
-            }
-            EventType::XID => Body::Xid(Xid::parse(data).map_err(|fault| pinpoint(fault.into()))?),
-            _ => self.other_body().map_err(pinpoint)?,
-        })
-    }
-
-    #[inline(never)]
-    fn other_body(&self) -> Result<Body<'_>> {
-        match self.event_type {
-            EventType::FORMAT_DESCRIPTION => Ok(Body::FormatDescription(self.format())),
-            EventType::TRANSACTION_PAYLOAD => TransactionPayload::parse(self.data()).map(Body::TransactionPayload),
-            EventType::QUERY_COMPRESSED => self.inflated_query(),
-            event_type => Body::parse(event_type, self.data(), self.context()),
-        }
+        Body::parse(self)
     }
 
     /// Whether this is a file's own `Format_desc`.
@@ -177,32 +154,6 @@ impl Event {
     #[inline]
     pub(crate) fn post_header_len(&self) -> u8 {
         self.format().post_header_len(self.event_type)
-    }
-
-    #[inline]
-    pub(crate) fn mapped_table(&self) -> Result<&Arc<Table>> {
-        let missing = "the statement's Table_map is not in the input; start at the beginning of the transaction";
-        self.table.as_ref().ok_or_else(|| Error::new(ErrorKind::MissingTableMap, missing))
-    }
-
-    #[inline(always)]
-    fn context(&self) -> BodyContext {
-        let (flavor, server_id) = (self.format().flavor(), self.header().server_id());
-        BodyContext { flavor, post_header_len: self.post_header_len(), server_id }
-    }
-
-    fn inflated_query(&self) -> Result<Body<'_>> {
-        let data = self.expanded(|| {
-            let at = Query::sql_offset(self.data(), self.post_header_len())?;
-            let (head, sql) = self.data().split_at_checked(at).ok_or(Fault::Short)?;
-            // In place, as a copy would double what a large statement costs.
-            let mut data = self.inflate(sql)?;
-            data.reserve_exact(head.len());
-            data.extend_from_slice(head);
-            data.rotate_right(head.len());
-            Ok(data)
-        })?;
-        Body::parse(self.event_type, data, self.context())
     }
 
     pub(crate) fn inflate(&self, deflated: &[u8]) -> Result<Vec<u8>> {

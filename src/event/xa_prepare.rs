@@ -1,28 +1,11 @@
-//! The events that end a transaction.
+//! The `XA_prepare` event, and the name of an XA transaction.
 
 use std::fmt;
 
 use nom::Parser;
 
 use crate::error::Fault;
-use crate::wire::{Parsed, byte, le_u32, le_u64, le_uint, saturate, take};
-
-/// The `Xid` event: the commit of a transaction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Xid(u64);
-
-impl Xid {
-    #[inline]
-    pub(crate) fn parse(data: &[u8]) -> Result<Self, Fault> {
-        Ok(Self(le_u64(data)?.1))
-    }
-
-    /// The number that ties the transaction to the storage engine's log. It starts again when the server does.
-    #[inline]
-    pub fn id(&self) -> u64 {
-        self.0
-    }
-}
+use crate::wire::{Parsed, byte, le_u32, le_uint, saturate, take};
 
 /// The name of an XA transaction. It displays as the server logs it: `X'7831',X'',1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,6 +59,12 @@ pub struct XaPrepare<'a> {
 }
 
 impl<'a> XaPrepare<'a> {
+    /// | Bytes | Field                              |
+    /// |-------|------------------------------------|
+    /// | 1     | whether it commits in one phase    |
+    /// | 4     | format id                          |
+    /// | 4, 4  | lengths of the gtrid and the bqual |
+    /// | n, m  | gtrid, bqual                       |
     pub(crate) fn parse(data: &'a [u8]) -> Result<Self, Fault> {
         let (_, (one_phase, xa_id)) = (byte, |input| XaId::parse(input, 4)).parse(data)?;
         Ok(Self { one_phase: one_phase != 0, xa_id })

@@ -1,47 +1,10 @@
-//! The values that a logged statement needs in order to give the same result again.
+//! The `User var` event.
 
 use nom::Parser;
 
 use crate::error::Fault;
 use crate::value::{Collation, Decimal, DecimalLayout, Int};
 use crate::wire::{byte, le_u32, le_u64, prefixed};
-
-/// The `Intvar` event: an auto-increment value for the next statement.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Intvar {
-    /// What `LAST_INSERT_ID()` returns.
-    LastInsertId(u64),
-    /// The first value to give to an `AUTO_INCREMENT` column.
-    InsertId(u64),
-}
-
-impl Intvar {
-    pub(crate) fn parse(data: &[u8]) -> Result<Self, Fault> {
-        match (byte, le_u64).parse(data)?.1 {
-            (1, value) => Ok(Self::LastInsertId(value)),
-            (2, value) => Ok(Self::InsertId(value)),
-            _ => Err(Fault::Layout),
-        }
-    }
-}
-
-/// The `RAND` event: the state of `RAND()` before the next statement.
-#[derive(Clone, Copy, Debug)]
-pub struct Rand {
-    seeds: [u64; 2],
-}
-
-impl Rand {
-    pub(crate) fn parse(data: &[u8]) -> Result<Self, Fault> {
-        Ok(Self { seeds: (le_u64, le_u64).parse(data)?.1.into() })
-    }
-
-    /// `rand_seed1` and `rand_seed2`.
-    pub fn seeds(&self) -> [u64; 2] {
-        self.seeds
-    }
-}
 
 /// The `User var` event: a variable that the next statement reads.
 #[derive(Clone, Copy, Debug)]

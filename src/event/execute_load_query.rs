@@ -1,52 +1,10 @@
-//! The events of a `LOAD DATA` that is logged as a statement.
+//! The `Execute_load_query` event.
 
 use nom::Parser;
 
-use super::body::BodyContext;
-use super::query::{POST_HEADER_LEN, Query};
+use super::query::{POST_HEADER_LEN, Query, QueryContext};
 use crate::error::Fault;
-use crate::wire::{byte, le_u32, rest, saturate, take};
-
-/// The `Begin_load_query` and `Append_block` events: a piece of the file to load.
-#[derive(Clone, Copy, Debug)]
-pub struct FileBlock<'a> {
-    file_id: u32,
-    data: &'a [u8],
-}
-
-impl<'a> FileBlock<'a> {
-    pub(crate) fn parse(data: &'a [u8]) -> Result<Self, Fault> {
-        let (_, (file_id, data)) = (le_u32, rest).parse(data)?;
-        Ok(Self { file_id, data })
-    }
-
-    /// The number that the events of one `LOAD DATA` share.
-    pub fn file_id(&self) -> u32 {
-        self.file_id
-    }
-
-    /// The next bytes of the file.
-    pub fn data(&self) -> &'a [u8] {
-        self.data
-    }
-}
-
-/// The `Delete_file` event: a `LOAD DATA` failed before it changed anything.
-#[derive(Clone, Copy, Debug)]
-pub struct DeleteFile {
-    file_id: u32,
-}
-
-impl DeleteFile {
-    pub(crate) fn parse(data: &[u8]) -> Result<Self, Fault> {
-        Ok(Self { file_id: le_u32(data)?.1 })
-    }
-
-    /// The number that the events of one `LOAD DATA` share.
-    pub fn file_id(&self) -> u32 {
-        self.file_id
-    }
-}
+use crate::wire::{byte, le_u32, saturate, take};
 
 /// The `Execute_load_query` event: a `LOAD DATA` statement, whose file came in the blocks before it.
 #[derive(Clone, Copy, Debug)]
@@ -65,11 +23,11 @@ impl<'a> ExecuteLoadQuery<'a> {
     /// | 4     | file id                                             |
     /// | 4, 4  | start and end, in the SQL, of the file's clause     |
     /// | 1     | on a duplicate key: 0 fail, 1 `IGNORE`, 2 `REPLACE` |
-    pub(crate) fn parse(data: &'a [u8], context: BodyContext) -> Result<Self, Fault> {
+    pub(crate) fn parse(data: &'a [u8], context: QueryContext) -> Result<Self, Fault> {
         let (_, (_, file_id, start, end, duplicates)) =
             (take(POST_HEADER_LEN.into()), le_u32, le_u32, le_u32, byte).parse(data)?;
         let post_header_len = context.post_header_len.max(POST_HEADER_LEN + 13);
-        let query = Query::parse(data, BodyContext { post_header_len, ..context })?;
+        let query = Query::parse(data, QueryContext { post_header_len, ..context })?;
         let file_clause = query.sql().get(saturate(start.into())..saturate(end.into())).ok_or(Fault::Layout)?;
         Ok(Self { query, file_id, file_clause, duplicates })
     }

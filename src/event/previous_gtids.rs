@@ -1,11 +1,11 @@
-//! The events at the top of a file that say which transactions came before it.
+//! MySQL's `Previous_gtids` event, at the top of a file.
 
 use nom::Parser;
 
 use super::gtid_mysql::tag;
 use crate::error::{Fault, Result};
-use crate::position::{Gtid, GtidSet, MAX_NUMBER, Source, Tag};
-use crate::wire::{array, le_u32, le_u64, saturate, take};
+use crate::position::{GtidSet, MAX_NUMBER, Source, Tag};
+use crate::wire::{array, le_u64};
 
 /// MySQL's `Previous_gtids` event.
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,13 @@ pub struct PreviousGtids<'a> {
 }
 
 impl<'a> PreviousGtids<'a> {
+    /// | Bytes | Field                                                    |
+    /// |-------|----------------------------------------------------------|
+    /// | 8     | the number of sources, and whether they have tags        |
+    /// | 16    | for each source: its UUID                                |
+    /// | 1 + n | its tag, if sources have tags                            |
+    /// | 8     | the number of its intervals                              |
+    /// | 8, 8  | for each interval: its first number, and its last plus 1 |
     pub(crate) fn new(data: &'a [u8]) -> Self {
         Self { data }
     }
@@ -47,39 +54,5 @@ impl<'a> PreviousGtids<'a> {
             }
         }
         Ok(set)
-    }
-}
-
-/// MariaDB's `Gtid_list` event.
-#[derive(Clone, Copy, Debug)]
-pub struct GtidList<'a> {
-    entries: &'a [u8],
-}
-
-impl<'a> GtidList<'a> {
-    const ENTRY_LEN: usize = 16;
-
-    /// A count whose top 4 bits are flags, then a domain, a server id and a number for each entry.
-    pub(crate) fn parse(data: &'a [u8]) -> Result<Self, Fault> {
-        let (data, count) = le_u32(data)?;
-        let len = saturate((count & 0x0fff_ffff).into()).saturating_mul(Self::ENTRY_LEN);
-        Ok(Self { entries: take(len)(data)?.1 })
-    }
-
-    /// The last GTID of each server in each domain, as in `gtid_binlog_state`.
-    pub fn gtids(&self) -> impl Iterator<Item = Gtid> + use<'a> {
-        self.entries.chunks_exact(Self::ENTRY_LEN).filter_map(|entry| {
-            let (_, (domain_id, server_id, number)) = (le_u32, le_u32, le_u64).parse(entry).ok()?;
-            Some(Gtid::mariadb(domain_id, server_id, number))
-        })
-    }
-
-    /// The transactions in all earlier files: the highest GTID of each domain.
-    ///
-    /// # Errors
-    ///
-    /// None at present. The signature is that of [`PreviousGtids::to_set`].
-    pub fn to_set(&self) -> Result<GtidSet> {
-        Ok(self.gtids().collect())
     }
 }

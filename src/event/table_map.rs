@@ -1,0 +1,18 @@
+//! The `Table_map` event.
+//!
+//! Rows events cannot be read without it, so the decoder parses it at once, with [`Table::parse`], and gives the result
+//! to the `Table_map` and to each rows event of its statement.
+
+use std::sync::Arc;
+
+use super::Event;
+use crate::error::{Error, ErrorKind, Result};
+use crate::table::Table;
+
+impl Event {
+    #[inline]
+    pub(crate) fn mapped_table(&self) -> Result<&Arc<Table>> {
+        let missing = "the statement's Table_map is not in the input; start at the beginning of the transaction";
+        self.table.as_ref().ok_or_else(|| Error::new(ErrorKind::MissingTableMap, missing))
+    }
+}
