@@ -19,9 +19,9 @@ from fnmatch import fnmatch
 
 from pymysql.cursors import DictCursor
 
-from cases import CASES, Case
+from cases import AMBIGUOUS, CASES, Case
 from servers import Server
-from snapshot import USER_DATABASE, Session
+from snapshot import USER_DATABASE, Session, take_snapshot
 from workload import run_workload
 
 SERVER_UUID = "b1e0c0de-7e57-4da7-a000-5e2f00d1ce84"
@@ -83,6 +83,13 @@ def relay_logs(source: Server) -> Files:
         return {path.name: path.read_bytes() for path in closed}
 
 
+def tables(server: Server) -> bytes:
+    """The rows that each table holds now."""
+    with closing(Session(server)) as session:
+        held = {f"{t.database}.{t.name}": rows for t, rows in take_snapshot(session).items()}
+    return f"{json.dumps(held, ensure_ascii=False)}\n".encode()
+
+
 def capture(server: Server, case: Case) -> None:
     reset(server)
     changes = run_workload(server, TESTDATA / "sql" / case.sql)
@@ -95,9 +102,11 @@ def capture(server: Server, case: Case) -> None:
             json.dumps(c.to_json(), ensure_ascii=False, separators=(",", ":")) for c in changes
         )
         files["expected.jsonl"] = "".join(f"{line}\n" for line in lines).encode()
+    if case.name in AMBIGUOUS or case.name == "savepoint-accent":
+        files["tables.json"] = tables(server)
     folder = TESTDATA / case.folder
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
+    folder.mkdir(parents=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)
     print(f"{case.folder}: {len(changes)} changes, {sum(map(len, files.values()))} bytes")

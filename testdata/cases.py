@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 MAIN = "mysql57 mysql84 mariadb"
+# The log alone does not say what these leave in the tables.
+AMBIGUOUS = {"savepoint-in-trigger", "rollback-myisam"}
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,8 @@ class Case:
 
     @property
     def folder(self) -> str:
-        return f"{self.server}-{self.name}"
+        parent = "ambiguous/" if self.name in AMBIGUOUS else ""
+        return f"{parent}{self.server}-{self.name}"
 
 
 def _cases(
@@ -67,6 +70,10 @@ CASES = [
     # With GTIDs, 5.7 refuses CREATE ... SELECT, and temporary tables inside a transaction.
     *_cases("transactions", "mysql57", gtids=False),
     *_cases("early-savepoint", "mysql57 mariadb", gtids=False),
+    # MySQL 8.4 leaves these rollbacks, and the rows that they undo, out of the log.
+    *_cases("savepoint-accent", "mysql57 mariadb", gtids=False),
+    *_cases("savepoint-in-trigger", "mysql57 mariadb", gtids=False),
+    *_cases("rollback-myisam", MAIN, gtids=False),
     *_cases("transactions", "mysql84 mariadb"),
     *_cases("xa", MAIN),
     *_cases("two-phase-alter", "mariadb"),

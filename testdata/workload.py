@@ -48,13 +48,19 @@ def _statements(path: Path) -> Iterator[Statement]:
         raise ValueError(f"{path.name}: the last statement has no semicolon")
 
 
+def _savepoint_key(session: Session, name: str) -> bytes:
+    text = name.strip("`").encode().hex()
+    [[key]] = session.query(f"SELECT WEIGHT_STRING(_utf8 X'{text}' COLLATE utf8_general_ci)")
+    return bytes(key)
+
+
 class Ledger:
     """Follows transaction control, so that only committed changes are kept, in commit order."""
 
     def __init__(self) -> None:
         self.committed: list[Change] = []
         self._open: list[Change] | None = None
-        self._savepoints: dict[str, int] = {}
+        self._savepoints: dict[bytes, int] = {}
         self._prepared: dict[str, list[Change]] = {}
 
     def add(self, change: Change) -> None:
@@ -63,14 +69,14 @@ class Ledger:
         else:
             self.committed.append(change)
 
-    def follow(self, sql: str) -> None:
+    def follow(self, sql: str, session: Session) -> None:
         match sql.split():
             case ["BEGIN"] | ["XA", "START", _]:
                 self._open = []
             case ["SAVEPOINT", name]:
-                self._savepoints[name] = len(self._open or [])
+                self._savepoints[_savepoint_key(session, name)] = len(self._open or [])
             case ["ROLLBACK", "TO", name]:
-                self._open = (self._open or [])[: self._savepoints[name]]
+                self._open = (self._open or [])[: self._savepoints[_savepoint_key(session, name)]]
             case ["COMMIT"] | ["XA", "COMMIT", _, "ONE", "PHASE"]:
                 self.committed += self._end()
             case ["ROLLBACK"]:
@@ -125,6 +131,6 @@ def run_workload(server: Server, path: Path) -> list[Change]:
         for change in changes:
             before = statement.logged("before", change.before)
             ledger.add(Change(change.table, before, statement.logged("after", change.after)))
-        ledger.follow(statement.sql)
+        ledger.follow(statement.sql, session)
     session.close()
     return ledger.committed

@@ -52,7 +52,7 @@ impl<'a> Control<'a> {
         }
     }
 
-    /// A savepoint's name in a form that can be compared: its quotes follow `sql_mode`, and its case does not matter.
+    /// A savepoint's name in a form that can be compared: its quotes follow `sql_mode`, and it has a collation.
     pub(crate) fn savepoint_key(name: &[u8]) -> Vec<u8> {
         let name = match name {
             [quote @ (b'`' | b'"'), inside @ .., _] => {
@@ -65,7 +65,7 @@ impl<'a> Control<'a> {
             }
             bare => bare.to_vec(),
         };
-        String::from_utf8(name).map_or_else(|name| name.into_bytes(), |name| name.to_lowercase().into_bytes())
+        super::savepoint_name::savepoint_key(&name)
     }
 }
 

@@ -6,6 +6,7 @@ mod control;
 mod item;
 mod progress;
 mod saved_event;
+mod savepoint_name;
 mod search;
 mod shortcut;
 #[cfg(feature = "serde")]

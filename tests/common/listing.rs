@@ -83,5 +83,6 @@ pub fn counted_by_select(case: &str) -> Option<std::collections::BTreeMap<String
     for change in super::selected(case) {
         *counts.entry(format!("{}.{} {}", change["database"], change["table"], change["op"])).or_default() += 1;
     }
-    (!["-xa", "-transactions", "-early-savepoint"].iter().any(|name| case.ends_with(name))).then_some(counts)
+    (!["-xa", "-transactions", "-early-savepoint", "-savepoint-accent"].iter().any(|name| case.ends_with(name)))
+        .then_some(counts)
 }
