@@ -96,26 +96,42 @@ impl Sink for Vec<u8> {
     }
 }
 
-/// Holds the longest text of a fixed-size value: a DECIMAL of 81 digits.
+/// Holds the longest text of a fixed-size value, a DECIMAL of 81 digits, and the whole of the last array put.
+#[repr(C, align(16))]
 pub(crate) struct StackText {
     bytes: [u8; 96],
     len: usize,
 }
 
+impl StackText {
+    #[inline(always)]
+    pub(crate) fn new() -> Self {
+        Self { bytes: [0; 96], len: 0 }
+    }
+
+    #[inline(always)]
+    pub(crate) fn as_str(&self) -> &str {
+        // `from_utf8` takes aligned blocks of 16 bytes at once, and any others one by one.
+        let blocks = self.bytes.get(..self.len.next_multiple_of(16)).and_then(|bytes| str::from_utf8(bytes).ok());
+        blocks.and_then(|text| text.get(..self.len)).unwrap_or_default()
+    }
+}
+
 impl Sink for StackText {
+    #[inline(always)]
     fn put_first<const N: usize>(&mut self, bytes: [u8; N], len: usize) {
-        for (slot, byte) in self.bytes.iter_mut().skip(self.len).zip(bytes).take(len) {
-            *slot = byte;
-            self.len += 1;
+        if let Some(slot) = self.bytes.get_mut(self.len..).and_then(<[u8]>::first_chunk_mut) {
+            *slot = bytes;
+            self.len += len;
         }
     }
 }
 
 /// Displays what `write` puts, honouring width and alignment.
 pub(crate) fn display(f: &mut fmt::Formatter<'_>, write: impl FnOnce(&mut StackText)) -> fmt::Result {
-    let mut text = StackText { bytes: [0; 96], len: 0 };
+    let mut text = StackText::new();
     write(&mut text);
-    f.pad(text.bytes.get(..text.len).and_then(|bytes| str::from_utf8(bytes).ok()).ok_or(fmt::Error)?)
+    f.pad(text.as_str())
 }
 
 /// Gives a type that has `fn put_text(self, &mut impl Sink)` its `Display`, and the same as `Debug`.

@@ -167,3 +167,23 @@ pub(crate) fn saturate(len: u64) -> usize {
 pub(crate) fn bit(bitmap: &[u8], index: usize) -> bool {
     bitmap.get(index / 8).is_some_and(|byte| byte >> (index % 8) & 1 == 1)
 }
+
+/// The 64 bits from bit `64 * index` of such a bitmap.
+#[inline(always)]
+pub(crate) fn bitmap_word(bitmap: &[u8], index: usize) -> u64 {
+    let bytes = bitmap.get(index * 8..).unwrap_or_default();
+    match bytes.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
+/// The positions of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(index)
+    })
+}

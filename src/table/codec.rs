@@ -60,17 +60,17 @@ pub(crate) enum Codec {
 
 /// What the fixed part of a `Table_map` says of one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stored {
+pub(crate) struct ColumnMetadata {
     /// For ENUM and SET, the type inside the metadata.
     pub(crate) column_type: ColumnType,
     /// The metadata bytes, as a little-endian number.
-    pub(crate) metadata: u16,
+    pub(crate) raw: u16,
     /// The most bytes in a CHAR or VARCHAR.
     pub(crate) max_len: u16,
     pub(crate) codec: Codec,
 }
 
-impl Stored {
+impl ColumnMetadata {
     /// Takes the metadata of one column of type `logged`.
     pub(crate) fn parse(logged: ColumnType, input: &[u8]) -> Parsed<'_, Self> {
         use ColumnType as T;
@@ -92,7 +92,7 @@ impl Stored {
             _ => (logged, 0),
         };
         match codec(column_type, first, second, max_len) {
-            Some(codec) => Ok((rest, Self { column_type, metadata, max_len, codec })),
+            Some(codec) => Ok((rest, Self { column_type, raw: metadata, max_len, codec })),
             None => fail(Fault::Metadata),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::codec::{Codec, Extent, Stored};
+use super::codec::{Codec, ColumnMetadata, Extent};
 use crate::codes::ColumnType;
 use crate::options::Options;
 use crate::schema::ColumnDefinition;
@@ -11,8 +11,10 @@ use crate::value::{Charset, Collation, Label, Labels, Storage, StrStyle};
 /// What is known of a column. It displays as its name, or as `@1`, `@2`, ... if it has none.
 #[derive(Clone, Debug)]
 pub struct Column {
-    pub(crate) stored: Stored,
+    pub(crate) metadata: ColumnMetadata,
     pub(crate) extent: Extent,
+    /// The bytes of the fixed-size columns before it in its [`Span`](super::Span).
+    pub(super) fixed_offset: u16,
     pub(crate) unsigned: Option<bool>,
     pub(crate) style: StrStyle,
     pub(crate) labels: Labels,
@@ -28,10 +30,11 @@ pub struct Column {
 }
 
 impl Column {
-    pub(super) fn new(index: usize, stored: Stored, nullable: bool, options: &Options) -> Self {
+    pub(super) fn new(index: usize, metadata: ColumnMetadata, nullable: bool, options: &Options) -> Self {
         Self {
-            stored,
+            metadata,
             extent: Extent::Unknown,
+            fixed_offset: 0,
             unsigned: None,
             style: StrStyle::default(),
             labels: None,
@@ -49,8 +52,8 @@ impl Column {
 
     /// Fills in what follows from the rest, once every source has had its say.
     pub(super) fn complete(&mut self, options: &Options) {
-        self.extent = self.stored.codec.extent();
-        match self.stored.codec {
+        self.extent = self.metadata.codec.extent();
+        match self.metadata.codec {
             codec if codec.is_int() && options.assume_signed => self.unsigned = self.unsigned.or(Some(false)),
             Codec::Str { .. } => self.style.charset = self.style.charset.or(options.assumed_charset),
             _ => {}
@@ -60,7 +63,7 @@ impl Column {
                 Storage::Compressed { limit: options.limits.inflated_size }
             }
             (ColumnType::STRING, Storage::Plain) if self.style.charset == Some(Charset::BINARY) => {
-                Storage::Padded(self.stored.max_len)
+                Storage::Padded(self.metadata.max_len)
             }
             (_, storage) => storage,
         };
@@ -87,7 +90,7 @@ impl Column {
     /// How the column is stored. ENUM and SET are reported as such, though the log files them under `STRING`.
     #[inline]
     pub fn column_type(&self) -> ColumnType {
-        self.stored.column_type
+        self.metadata.column_type
     }
 
     /// Whether the column can be NULL.
@@ -128,14 +131,14 @@ impl Column {
 
     /// The most that a value holds: bytes for a string, digits for a DECIMAL, bits for a BIT, elements for a VECTOR.
     pub fn length(&self) -> Option<u32> {
-        match (self.stored.codec, self.column_type()) {
+        match (self.metadata.codec, self.column_type()) {
             (Codec::Str { prefix }, ColumnType::BLOB | ColumnType::BLOB_COMPRESSED) => {
                 Some(u32::MAX >> (32 - 8 * u32::from(prefix)))
             }
             // The length counts the byte that says whether a value is compressed.
-            (_, ColumnType::VARCHAR_COMPRESSED) => Some(self.stored.max_len.saturating_sub(1).into()),
-            (Codec::Str { .. }, _) => Some(self.stored.max_len.into()),
-            (Codec::Decimal(_), _) => Some((self.stored.metadata & 0xff).into()),
+            (_, ColumnType::VARCHAR_COMPRESSED) => Some(self.metadata.max_len.saturating_sub(1).into()),
+            (Codec::Str { .. }, _) => Some(self.metadata.max_len.into()),
+            (Codec::Decimal(_), _) => Some((self.metadata.raw & 0xff).into()),
             (Codec::Bit { bits }, _) => Some(bits.into()),
             _ => self.dimensions,
         }
@@ -143,8 +146,8 @@ impl Column {
 
     /// The digits after the point in a DECIMAL, TIME, DATETIME or TIMESTAMP.
     pub fn scale(&self) -> Option<u8> {
-        match self.stored.codec {
-            Codec::Decimal(_) => Some((self.stored.metadata >> 8) as u8),
+        match self.metadata.codec {
+            Codec::Decimal(_) => Some((self.metadata.raw >> 8) as u8),
             Codec::Time { precision }
             | Codec::DateTime { precision }
             | Codec::Timestamp { precision }

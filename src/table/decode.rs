@@ -15,23 +15,6 @@ pub(crate) trait Emit<'a> {
     fn fault(self, fault: Fault) -> Self::Output;
 }
 
-/// Hands the outcome back.
-pub(crate) struct Return;
-
-impl<'a> Emit<'a> for Return {
-    type Output = Result<Value<'a>, Fault>;
-
-    #[inline(always)]
-    fn value(self, value: Value<'a>, _: &'a [u8]) -> Self::Output {
-        Ok(value)
-    }
-
-    #[inline(always)]
-    fn fault(self, fault: Fault) -> Self::Output {
-        Err(fault)
-    }
-}
-
 impl Column {
     /// Each integer width has an arm of its own, where a constant turns a shift and a mask into one load.
     #[inline(always)]
@@ -61,7 +44,7 @@ impl Column {
                 emit!(array::<$width>(input), bytes => Value::Int(Int::new(widen(bytes), $width, self.unsigned)))
             };
         }
-        match self.stored.codec {
+        match self.metadata.codec {
             Codec::Int8 => int!(1),
             Codec::Int16 => int!(2),
             Codec::Int24 => int!(3),
@@ -103,6 +86,7 @@ impl Column {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn json_diffs<'a>(&self, bytes: &'a [u8]) -> JsonDiffs<'a> {
         JsonDiffs::new(bytes, self.json_depth, self.json_expansion)
     }

@@ -83,7 +83,7 @@ impl Column {
     fn define(&mut self, declared: ColumnDefinition) {
         self.name.get_or_insert_with(|| declared.name.as_str().into());
         self.visible.get_or_insert(!declared.invisible);
-        match &mut self.stored.codec {
+        match &mut self.metadata.codec {
             codec if codec.is_number() => {
                 self.unsigned.get_or_insert(declared.unsigned);
             }

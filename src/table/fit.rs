@@ -8,8 +8,8 @@ use crate::server::Server;
 
 /// What the log says that contradicts the definition, if anything.
 pub(super) fn misfit(column: &Column, declared: &ColumnDefinition, server: Server) -> Option<String> {
-    let is_text = matches!(column.stored.codec, Codec::Str { .. } | Codec::Enum(_) | Codec::Set(_));
-    let is_number = column.stored.codec.is_number();
+    let is_text = matches!(column.metadata.codec, Codec::Str { .. } | Codec::Enum(_) | Codec::Set(_));
+    let is_number = column.metadata.codec.is_number();
     if let Some(name) = column.name().filter(|name| !same_name(name, &declared.name)) {
         Some(format!("it is named `{name}`"))
     } else if !type_fits(column, declared.data_type, server) {
@@ -30,13 +30,13 @@ pub(super) fn misfit(column: &Column, declared: &ColumnDefinition, server: Serve
 
 fn type_fits(column: &Column, data_type: DataType, server: Server) -> bool {
     use DataType::*;
-    let blob_prefix = match (column.column_type(), column.stored.codec) {
+    let blob_prefix = match (column.column_type(), column.metadata.codec) {
         (ColumnType::BLOB | ColumnType::BLOB_COMPRESSED, Codec::Str { prefix }) => prefix,
         _ => 0,
     };
     let is_varchar =
         matches!(column.column_type(), ColumnType::VARCHAR | ColumnType::VARCHAR_COMPRESSED | ColumnType::VAR_STRING);
-    let codec = column.stored.codec;
+    let codec = column.metadata.codec;
     match data_type {
         TinyInt => codec == Codec::Int8,
         SmallInt => codec == Codec::Int16,
@@ -75,7 +75,7 @@ fn size_fits(column: &Column, declared: &ColumnDefinition, server: Server) -> bo
     let labels_fit = |width: u8, needed: usize| {
         labels == 0 || usize::from(width) == needed && column.labels().is_none_or(|logged| logged.len() == labels)
     };
-    match (column.stored.codec, declared.data_type) {
+    match (column.metadata.codec, declared.data_type) {
         (Codec::Decimal(_), _) => length_fits() && scale_fits(),
         (Codec::Bit { .. } | Codec::Vector { .. }, _) => length_fits(),
         (Codec::Time { .. } | Codec::DateTime { .. } | Codec::Timestamp { .. }, _) => scale_fits(),

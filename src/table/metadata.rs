@@ -45,7 +45,7 @@ pub(super) fn apply(mut input: &[u8], table: &mut Table, server: Server) -> Resu
     }
     let strings = select(columns, |column| has_charset(column, server));
     collations(field(DEFAULT_CHARSET), field(COLUMN_CHARSET), strings)?;
-    let labelled = select(columns, |column| matches!(column.stored.codec, Codec::Enum(_) | Codec::Set(_)));
+    let labelled = select(columns, |column| matches!(column.metadata.codec, Codec::Enum(_) | Codec::Set(_)));
     collations(field(LABEL_DEFAULT_CHARSET), field(LABEL_COLUMN_CHARSET), labelled)?;
 
     each(field(COLUMN_NAME), select(columns, |_| true), name, |column, name| column.name = Some(name.into()))?;
@@ -76,14 +76,14 @@ pub(super) fn apply(mut input: &[u8], table: &mut Table, server: Server) -> Resu
 }
 
 fn has_sign(column: &Column, server: Server) -> bool {
-    match column.stored.codec {
+    match column.metadata.codec {
         Codec::Year => server.is_mariadb() || !([8, 0, 0]..[8, 0, 22]).contains(&server.version),
         codec => codec.is_number(),
     }
 }
 
 fn has_charset(column: &Column, server: Server) -> bool {
-    match column.stored.codec {
+    match column.metadata.codec {
         Codec::Str { .. } | Codec::Vector { .. } => true,
         Codec::Geometry { .. } => server.is_mariadb(),
         _ => false,

@@ -4,8 +4,11 @@ mod codec;
 mod column;
 mod decode;
 mod definition;
+#[cfg(feature = "serde")]
+mod fields;
 mod fit;
 mod metadata;
+mod span;
 
 use std::fmt;
 use std::sync::Arc;
@@ -13,9 +16,10 @@ use std::sync::Arc;
 use nom::Parser;
 
 pub(crate) use self::codec::Codec;
-use self::codec::Stored;
+use self::codec::ColumnMetadata;
 pub use self::column::Column;
-pub(crate) use self::decode::{Emit, Return};
+pub(crate) use self::decode::Emit;
+pub(crate) use self::span::Span;
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::Options;
@@ -32,7 +36,9 @@ pub struct Table {
     name: Box<str>,
     columns: Vec<Column>,
     primary_key: Vec<usize>,
-    json_columns: usize,
+    spans: Box<[Span]>,
+    #[cfg(feature = "serde")]
+    field_maps: fields::FieldMaps,
     server: Server,
     /// About how many bytes it takes, which can be a hundred times the size of its `Table_map`.
     pub(crate) memory: usize,
@@ -70,7 +76,9 @@ impl Table {
             name: name.into(),
             columns: Vec::new(),
             primary_key: Vec::new(),
-            json_columns: 0,
+            spans: Box::default(),
+            #[cfg(feature = "serde")]
+            field_maps: fields::FieldMaps::default(),
             server,
             memory: 0,
             definition: None,
@@ -87,6 +95,7 @@ impl Table {
             .mapped_table(&self.database, &self.name)
             .and_then(|definition| self.define(definition).err());
         self.columns.iter_mut().for_each(|column| column.complete(options));
+        self.spans = self.columns.chunks_mut(Span::COLUMNS).map(Span::new).collect();
         let columns = self.columns.iter().map(|column| size_of::<Column>() + column.labels().map_or(0, size_of_val));
         self.memory = size_of::<Self>() + 2 * self.table_map.len() + columns.sum::<usize>();
         misfit.map(|cause| {
@@ -107,12 +116,11 @@ impl Table {
         }
         let (optional, nullable) = take(types.len().div_ceil(8))(input)?;
         for (index, &code) in types.iter().enumerate() {
-            let (rest, stored) = Stored::parse(ColumnType(code), metadata)?;
-            self.columns.push(Column::new(index, stored, bit(nullable, index), options));
+            let (rest, own) = ColumnMetadata::parse(ColumnType(code), metadata)?;
+            self.columns.push(Column::new(index, own, bit(nullable, index), options));
             metadata = rest;
         }
-        self.json_columns = types.iter().filter(|&&code| ColumnType(code) == ColumnType::JSON).count();
-        let unknown = self.columns.iter().find(|column| column.stored.codec == Codec::Unknown);
+        let unknown = self.columns.iter().find(|column| column.metadata.codec == Codec::Unknown);
         match unknown {
             // Its metadata, of unknown size, may have been taken for that of the columns after it.
             Some(column) if !metadata.is_empty() => {
@@ -175,7 +183,7 @@ impl Table {
     /// phrase for a message.
     pub fn assumptions(&self) -> Vec<&'static str> {
         let any = |lacks: &dyn Fn(&Column, Codec) -> bool| {
-            self.columns.iter().any(|column| lacks(column, column.stored.codec))
+            self.columns.iter().any(|column| lacks(column, column.metadata.codec))
         };
         let old_temporal =
             |codec| matches!(codec, Codec::OldTime { .. } | Codec::OldDateTime { .. } | Codec::OldTimestamp { .. });
@@ -200,9 +208,17 @@ impl Table {
         .collect()
     }
 
-    #[inline]
-    pub(crate) fn json_columns(&self) -> usize {
-        self.json_columns
+    #[inline(always)]
+    pub(crate) fn spans(&self) -> &[Span] {
+        &self.spans
+    }
+
+    /// The span at `index`, and its columns.
+    #[inline(always)]
+    pub(crate) fn span(&self, index: usize) -> Option<(&Span, &[Column])> {
+        let span = self.spans.get(index)?;
+        let columns = self.columns.get(index * Span::COLUMNS..)?;
+        Some((span, columns.get(..Span::COLUMNS).unwrap_or(columns)))
     }
 }
 

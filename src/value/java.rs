@@ -27,9 +27,9 @@ pub(crate) fn put_big_decimal(decimal: Decimal<'_>, out: &mut Vec<u8>) {
 
 /// Appends what `new BigDecimal(number).toString()` gives: every digit of the binary fraction.
 pub(crate) fn put_exact_double(number: f64, out: &mut Vec<u8>) {
-    const MOST_DECIMALS: usize = 1074;
+    const MAX_DECIMALS: usize = 1074;
     let start = out.len();
-    out.extend_from_slice(format!("{number:.MOST_DECIMALS$}").trim_end_matches('0').trim_end_matches('.').as_bytes());
+    out.extend_from_slice(format!("{number:.MAX_DECIMALS$}").trim_end_matches('0').trim_end_matches('.').as_bytes());
     add_exponent(start, out);
 }
 

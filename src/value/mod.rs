@@ -1,12 +1,7 @@
 //! Column values, one file per family.
 
-mod any;
 mod charset;
 mod decimal;
-#[cfg(feature = "serde")]
-mod deserialize;
-#[cfg(any(feature = "serde", feature = "rust_decimal"))]
-pub(crate) mod exact;
 mod float;
 mod geometry;
 mod int;
@@ -14,10 +9,10 @@ mod int;
 pub(crate) mod java;
 mod json;
 mod labels;
+#[cfg(any(feature = "serde", feature = "rust_decimal"))]
+pub(crate) mod number_text;
 #[cfg(feature = "serde")]
-mod parts;
-#[cfg(feature = "serde")]
-pub(crate) mod serialize;
+pub(crate) mod serde;
 mod string;
 mod temporal;
 pub(crate) mod temporal_layout;
@@ -25,11 +20,10 @@ pub(crate) mod temporal_layout;
 mod to_chrono;
 #[cfg(feature = "rust_decimal")]
 mod to_rust_decimal;
+#[allow(clippy::module_inception, reason = "each file is named after its type")]
+mod value;
 mod vector;
 
-pub use any::Value;
-#[cfg(feature = "json")]
-pub(crate) use any::diff_verb;
 pub use charset::{Charset, Collation};
 pub use decimal::Decimal;
 pub(crate) use decimal::DecimalLayout;
@@ -45,4 +39,7 @@ pub use labels::{Enum, Label, Set};
 pub use string::Str;
 pub(crate) use string::{Storage, StrStyle};
 pub use temporal::{Date, DateTime, Time, Timestamp};
+pub use value::Value;
+#[cfg(feature = "json")]
+pub(crate) use value::diff_verb;
 pub use vector::Vector;

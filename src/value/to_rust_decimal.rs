@@ -1,7 +1,7 @@
 //! Conversion to rust_decimal.
 
 use super::Decimal;
-use super::exact::{fit_rust_decimal, with_text};
+use super::number_text::{fit_rust_decimal, with_text};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Keeps the declared scale where it can, and otherwise drops trailing zeros. Fails instead of rounding.

@@ -29,7 +29,7 @@ pub enum RowChange<'a> {
 
 impl<'a> RowChange<'a> {
     /// The row as it was, unless this is an insert.
-    #[inline]
+    #[inline(always)]
     pub fn before(&self) -> Option<Row<'a>> {
         match *self {
             Self::Update { before, .. } | Self::Delete { before } => Some(before),
@@ -38,7 +38,7 @@ impl<'a> RowChange<'a> {
     }
 
     /// The row as it became, unless this is a delete.
-    #[inline]
+    #[inline(always)]
     pub fn after(&self) -> Option<Row<'a>> {
         match *self {
             Self::Insert { after } | Self::Update { after, .. } => Some(after),
@@ -58,21 +58,21 @@ pub struct RowChanges<'a> {
 }
 
 impl<'a> RowChanges<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(rows: Rows<'a>) -> Self {
         let shapes = rows.shapes();
         let input = rows.has_first_row(shapes).then_some(rows.data);
         Self { event: rows.event, operation: rows.operation, shapes, input }
     }
 
-    #[inline]
+    #[inline(always)]
     fn split(&mut self, input: &'a [u8]) -> Result<RowChange<'a>> {
-        let (rest, first) = Row::split(self.event, self.shapes.0, input)?;
+        let (rest, first) = Row::split(self.event, &self.shapes.0, input)?;
         let (rest, change) = match self.operation {
             Operation::Insert => (rest, RowChange::Insert { after: first }),
             Operation::Delete => (rest, RowChange::Delete { before: first }),
             Operation::Update => {
-                let (rest, after) = Row::split(self.event, self.shapes.1, rest)?;
+                let (rest, after) = Row::split(self.event, &self.shapes.1, rest)?;
                 (rest, RowChange::Update { before: first, after })
             }
         };
@@ -94,7 +94,7 @@ pub(super) fn more_rows<'a>(event: &Event, input: &[u8], rest: &'a [u8]) -> Resu
 impl<'a> Iterator for RowChanges<'a> {
     type Item = Result<RowChange<'a>>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         let input = self.input.take()?;
         Some(self.split(input))

@@ -27,8 +27,8 @@ impl<'a> Rows<'a> {
         let mut data = Vec::new();
         for change in self {
             let RowChange::Update { before, after } = change? else { return Err(Fault::Layout.into()) };
-            data.extend_from_slice(before.bitmaps.nulls);
-            before.iter().for_each(|cell| data.extend_from_slice(cell.encoded.unwrap_or_default()));
+            data.extend_from_slice(before.bitmaps().nulls);
+            before.iter().for_each(|cell| data.extend_from_slice(cell.encoded()));
             rewrite_after(before, after, &mut data);
         }
         Ok(data)
@@ -36,10 +36,10 @@ impl<'a> Rows<'a> {
 }
 
 fn rewrite_after(before: Row<'_>, after: Row<'_>, data: &mut Vec<u8>) {
-    data.push((!after.bitmaps.diffs.is_empty()).into());
+    data.push((!after.bitmaps().diffs.is_empty()).into());
     let diffs_at = data.len();
-    data.extend_from_slice(after.bitmaps.diffs);
-    data.extend_from_slice(after.bitmaps.nulls);
+    data.extend_from_slice(after.bitmaps().diffs);
+    data.extend_from_slice(after.bitmaps().nulls);
     let (mut old, mut new, mut json_seen) = (before.iter().peekable(), after.iter().peekable(), 0);
     for column in after.table().columns() {
         let is_this = |cell: &Cell<'_>| cell.column().index() == column.index();
@@ -51,14 +51,14 @@ fn rewrite_after(before: Row<'_>, after: Row<'_>, data: &mut Vec<u8>) {
                 data.extend_from_slice(&(bytes.len() as u32).to_le_bytes());
                 data.extend_from_slice(bytes);
             }
-            _ => data.extend_from_slice(new.and_then(|cell| cell.encoded).unwrap_or_default()),
+            _ => data.extend_from_slice(new.map(|cell| cell.encoded()).unwrap_or_default()),
         }
         json_seen += usize::from(column.column_type() == ColumnType::JSON);
     }
 }
 
 fn applied((old, new): (Cell<'_>, Cell<'_>)) -> Option<JsonBuf> {
-    if !new.is_diff || new.column().stored.codec != (Codec::Json { prefix: 4 }) {
+    if !new.is_diff || new.column().metadata.codec != (Codec::Json { prefix: 4 }) {
         return None;
     }
     let (Ok(Value::Json(old)), Ok(Value::JsonDiffs(diffs))) = (old.value(), new.value()) else { return None };

@@ -7,8 +7,8 @@
 //! | (p + 7) / 8 | which of the present columns are NULL                                      |
 //! | rest        | the other values                                                           |
 
-use crate::table::Table;
-use crate::wire::{Parsed, packed, take};
+use crate::table::{Span, Table};
+use crate::wire::{Parsed, bit, bitmap_word, packed, set_bits, take};
 
 const PARTIAL_JSON: u64 = 1;
 
@@ -16,25 +16,36 @@ const PARTIAL_JSON: u64 = 1;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape<'a> {
     pub(super) table: &'a Table,
-    pub(super) present: &'a [u8],
+    present: &'a [u8],
     pub(super) count: usize,
-    pub(super) has_options: bool,
+    has_options: bool,
 }
 
 /// The bitmaps that start an image.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Bitmaps<'a> {
     pub(super) diffs: &'a [u8],
     pub(super) nulls: &'a [u8],
 }
 
+/// What those bitmaps say of one [`Span`], with a bit for each of its columns.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Masks {
+    pub(super) absent: u64,
+    /// Absent or NULL.
+    pub(super) missing: u64,
+    pub(super) diffs: u64,
+}
+
 impl<'a> Shape<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(table: &'a Table, present: &'a [u8], has_options: bool) -> Self {
-        let columns = table.columns().len();
-        // The spare bits of the last byte are set by some servers and clear on others.
-        let mask = |index: usize| !0xffu8.unbounded_shl((columns - index * 8).min(8) as u32);
-        let count = present.iter().enumerate().map(|(index, byte)| (byte & mask(index)).count_ones() as usize).sum();
+        let mut count = table.columns().len();
+        for (index, &byte) in present.iter().enumerate().filter(|&(_, &byte)| byte != 0xff) {
+            // The spare bits of the last byte are set by some servers and clear on others.
+            let spare = 0xffu8.unbounded_shl((table.columns().len() - index * 8).min(8) as u32);
+            count -= (byte | spare).count_zeros() as usize;
+        }
         Self { table, present, count, has_options }
     }
 
@@ -44,17 +55,66 @@ impl<'a> Shape<'a> {
     }
 
     /// Whether an image is every column in turn, which needs no bitmap but that of NULLs.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_plain(self) -> bool {
         self.count == self.table.columns().len() && !self.has_options
     }
 
-    #[inline]
-    pub(super) fn bitmaps(self, input: &'a [u8]) -> Parsed<'a, Bitmaps<'a>> {
-        let (input, options) = if self.has_options { packed(input)? } else { (input, 0) };
-        let json_columns = if options & PARTIAL_JSON == 0 { 0 } else { self.table.json_columns() };
-        let (input, diffs) = take(json_columns.div_ceil(8))(input)?;
+    #[inline(always)]
+    pub(super) fn bitmaps(self, image: &'a [u8]) -> Parsed<'a, Bitmaps<'a>> {
+        let (input, diffs) = if self.has_options { diff_bitmap(self.table, image)? } else { (image, &[][..]) };
         let (input, nulls) = take(self.count.div_ceil(8))(input)?;
         Ok((input, Bitmaps { diffs, nulls }))
     }
+
+    /// `span` is the table's span at `index`.
+    #[inline(always)]
+    pub(super) fn masks(self, image: &'a [u8], index: usize, span: &Span) -> Masks {
+        if self.is_plain() {
+            return Masks { absent: 0, missing: bitmap_word(image, index) & span.all, diffs: 0 };
+        }
+        self.spread_masks(image, index, span)
+    }
+
+    /// The bitmaps have a bit only for each present column and for each JSON column.
+    #[inline(never)]
+    fn spread_masks(self, image: &'a [u8], index: usize, span: &Span) -> Masks {
+        let (_, Bitmaps { diffs, nulls }) = self.bitmaps(image).unwrap_or_default();
+        let present = bitmap_word(self.present, index) & span.all;
+        let nulls = spread(nulls, count_bits((0..index).map(|earlier| bitmap_word(self.present, earlier))), present);
+        let diffs = spread(diffs, json_columns(self.table.spans().get(..index).unwrap_or_default()), span.json);
+        let absent = span.all & !present;
+        Masks { absent, missing: absent | nulls, diffs }
+    }
+
+    /// What follows the image that starts `image`, if each of its values is all there.
+    #[inline(never)]
+    pub(super) fn skip(&self, image: &'a [u8]) -> Option<&'a [u8]> {
+        let (mut input, _) = self.bitmaps(image).ok()?;
+        let mut index = 0;
+        while let Some((span, columns)) = self.table.span(index) {
+            input = span.skip(columns, self.masks(image, index, span).missing, input)?;
+            index += 1;
+        }
+        Some(input)
+    }
+}
+
+fn diff_bitmap<'a>(table: &Table, image: &'a [u8]) -> Parsed<'a, &'a [u8]> {
+    let (input, options) = packed(image)?;
+    let bits = if options & PARTIAL_JSON == 0 { 0 } else { json_columns(table.spans()) };
+    take(bits.div_ceil(8))(input)
+}
+
+fn json_columns(spans: &[Span]) -> usize {
+    count_bits(spans.iter().map(|span| span.json))
+}
+
+fn count_bits(words: impl Iterator<Item = u64>) -> usize {
+    words.map(|word| word.count_ones() as usize).sum()
+}
+
+/// Deals the bits of `bitmap`, from bit `first` on, to the positions that are set in `mask`.
+fn spread(bitmap: &[u8], first: usize, mask: u64) -> u64 {
+    set_bits(mask).zip(first..).fold(0, |word, (to, from)| word | u64::from(bit(bitmap, from)) << to)
 }

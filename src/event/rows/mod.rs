@@ -35,9 +35,12 @@ pub enum Operation {
 impl Operation {
     #[inline]
     fn of(event_type: EventType) -> Self {
-        match event_type.0 {
-            23 | 30 | 166 | 169 => Self::Insert,
-            25 | 32 | 168 | 171 => Self::Delete,
+        use EventType as T;
+        match event_type {
+            T::WRITE_ROWS | T::WRITE_ROWS_V1 | T::WRITE_ROWS_COMPRESSED | T::WRITE_ROWS_COMPRESSED_V1 => Self::Insert,
+            T::DELETE_ROWS | T::DELETE_ROWS_V1 | T::DELETE_ROWS_COMPRESSED | T::DELETE_ROWS_COMPRESSED_V1 => {
+                Self::Delete
+            }
             _ => Self::Update,
         }
     }
@@ -55,6 +58,16 @@ impl fmt::Display for Operation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
     }
+}
+
+#[inline(always)]
+fn is_version_1(event_type: EventType) -> bool {
+    use EventType as T;
+    matches!(event_type, T::WRITE_ROWS_V1 | T::UPDATE_ROWS_V1 | T::DELETE_ROWS_V1)
+        || matches!(
+            event_type,
+            T::WRITE_ROWS_COMPRESSED_V1 | T::UPDATE_ROWS_COMPRESSED_V1 | T::DELETE_ROWS_COMPRESSED_V1
+        )
 }
 
 /// The body of a rows event: changes to the rows of one table.
@@ -85,7 +98,7 @@ impl<'a> Rows<'a> {
     pub(crate) fn parse(event: &'a Event) -> Result<Self> {
         let (mut input, (_, flags)) = id_and_flags(event.data(), event.post_header_len())?;
         let table = event.mapped_table()?;
-        if !matches!(event.event_type.0, 23..=25 | 166..=168) {
+        if !is_version_1(event.event_type) {
             let (rest, len) = le_u16(input)?;
             input = take(len.checked_sub(2).ok_or(Fault::Layout)?.into())(rest)?.0;
         }
@@ -134,13 +147,13 @@ impl<'a> Rows<'a> {
     }
 
     /// The changes, in log order. An error ends them, since rows have no length to skip by.
-    #[inline]
+    #[inline(always)]
     pub fn iter(&self) -> RowChanges<'a> {
         RowChanges::new(*self)
     }
 
     /// The shapes of the before and after images. Where there is one image, they are the same.
-    #[inline]
+    #[inline(always)]
     fn shapes(&self) -> (Shape<'a>, Shape<'a>) {
         let len = self.table.columns().len().div_ceil(8);
         let (first, second) = self.present.split_at_checked(len).unwrap_or_default();
@@ -160,7 +173,7 @@ impl<'a> IntoIterator for Rows<'a> {
     type Item = Result<RowChange<'a>>;
     type IntoIter = RowChanges<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> RowChanges<'a> {
         self.iter()
     }
@@ -170,7 +183,7 @@ impl<'a> IntoIterator for &Rows<'a> {
     type Item = Result<RowChange<'a>>;
     type IntoIter = RowChanges<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> RowChanges<'a> {
         self.iter()
     }

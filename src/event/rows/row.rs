@@ -2,13 +2,11 @@
 
 use std::{fmt, slice};
 
-use super::image::{Bitmaps, Shape};
-use crate::codes::ColumnType;
+use super::image::{Bitmaps, Masks, Shape};
 use crate::error::{Error, Fault, Result};
 use crate::event::Event;
-use crate::table::{Column, Return, Table};
+use crate::table::{Column, Emit, Span, Table};
 use crate::value::Value;
-use crate::wire::bit;
 
 /// One image of a row. Loop over it for its [`Cell`]s.
 ///
@@ -17,22 +15,32 @@ use crate::wire::bit;
 pub struct Row<'a> {
     event: &'a Event,
     shape: Shape<'a>,
-    pub(super) bitmaps: Bitmaps<'a>,
-    /// The values, and whatever follows them in the event.
-    values: &'a [u8],
+    /// The image, and whatever follows it in the event.
+    image: &'a [u8],
 }
 
 impl<'a> Row<'a> {
     /// Takes one image, checking that each of its values is all there.
-    #[inline]
-    pub(super) fn split(event: &'a Event, shape: Shape<'a>, input: &'a [u8]) -> Result<(&'a [u8], Self)> {
-        let (values, bitmaps) = shape.bitmaps(input).map_err(|fault| event.pinpoint(fault.into()))?;
-        let row = Self { event, shape, bitmaps, values };
-        let mut cells = row.iter();
-        while let Some(cell) = cells.try_next() {
-            cell.map_err(|(column, fault)| event.pinpoint(Error::from(fault).in_column(column)))?;
+    #[inline(always)]
+    pub(super) fn split(event: &'a Event, shape: &Shape<'a>, image: &'a [u8]) -> Result<(&'a [u8], Self)> {
+        match shape.skip(image) {
+            Some(rest) => Ok((rest, Self { event, shape: *shape, image })),
+            None => Err(Self { event, shape: *shape, image }.damage()),
         }
-        Ok((cells.input, row))
+    }
+
+    /// Why the image has no end.
+    #[cold]
+    fn damage(self) -> Error {
+        if let Err(fault) = self.shape.bitmaps(self.image) {
+            return self.event.pinpoint(fault.into());
+        }
+        let blame = |cell: Cell<'_>| Some(cell.pinpoint(cell.column.extent.take(cell.input?).err()?.into()));
+        self.iter().find_map(blame).unwrap_or_else(|| self.event.pinpoint(Fault::Short.into()))
+    }
+
+    pub(super) fn bitmaps(&self) -> Bitmaps<'a> {
+        self.shape.bitmaps(self.image).unwrap_or_default().1
     }
 
     /// The table.
@@ -54,17 +62,10 @@ impl<'a> Row<'a> {
     }
 
     /// The cells, in table order.
-    #[inline]
+    #[inline(always)]
     pub fn iter(&self) -> Cells<'a> {
-        Cells {
-            event: self.event,
-            columns: self.table().columns().iter(),
-            present: self.shape.present,
-            bitmaps: self.bitmaps,
-            input: self.values,
-            seen: 0,
-            json_seen: 0,
-        }
+        let (input, _) = self.shape.bitmaps(self.image).unwrap_or_default();
+        Cells { row: *self, next_span: 0, columns: [].iter(), masks: Masks::default(), input }
     }
 
     /// The cell of the column with this name, if there is one and it was logged. This walks the row up to it.
@@ -87,7 +88,7 @@ impl<'a> IntoIterator for Row<'a> {
     type Item = Cell<'a>;
     type IntoIter = Cells<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> Cells<'a> {
         self.iter()
     }
@@ -97,7 +98,7 @@ impl<'a> IntoIterator for &Row<'a> {
     type Item = Cell<'a>;
     type IntoIter = Cells<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> Cells<'a> {
         self.iter()
     }
@@ -106,41 +107,12 @@ impl<'a> IntoIterator for &Row<'a> {
 /// The cells of a [`Row`].
 #[derive(Clone, Debug)]
 pub struct Cells<'a> {
-    event: &'a Event,
+    row: Row<'a>,
+    next_span: usize,
+    /// What is left of the current span.
     columns: slice::Iter<'a, Column>,
-    present: &'a [u8],
-    bitmaps: Bitmaps<'a>,
+    masks: Masks,
     input: &'a [u8],
-    seen: usize,
-    json_seen: usize,
-}
-
-impl<'a> Cells<'a> {
-    #[inline(always)]
-    fn try_next(&mut self) -> Option<Result<Cell<'a>, (&'a Column, Fault)>> {
-        let (column, is_diff) = loop {
-            let column = self.columns.next()?;
-            let mut is_diff = false;
-            if !self.bitmaps.diffs.is_empty() && column.column_type() == ColumnType::JSON {
-                is_diff = bit(self.bitmaps.diffs, self.json_seen);
-                self.json_seen += 1;
-            }
-            if bit(self.present, column.index()) {
-                break (column, is_diff);
-            }
-        };
-        self.seen += 1;
-        let mut cell = Cell { event: self.event, column, encoded: None, is_diff };
-        if !bit(self.bitmaps.nulls, self.seen - 1) {
-            let rest = match column.extent.take(self.input) {
-                Ok((rest, _)) => rest,
-                Err(fault) => return Some(Err((column, fault.into()))),
-            };
-            cell.encoded = self.input.get(..self.input.len() - rest.len());
-            self.input = rest;
-        }
-        Some(Ok(cell))
-    }
 }
 
 impl<'a> Iterator for Cells<'a> {
@@ -148,8 +120,26 @@ impl<'a> Iterator for Cells<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Cell<'a>> {
-        // `Row::split` has walked these same bytes, so there is no error to lose.
-        self.try_next()?.ok()
+        loop {
+            let Some(column) = self.columns.next() else {
+                let (span, columns) = self.row.table().span(self.next_span)?;
+                self.masks = self.row.shape.masks(self.row.image, self.next_span, span);
+                self.columns = columns.iter();
+                self.next_span += 1;
+                continue;
+            };
+            let is_in = |mask: u64| mask >> (column.index() % Span::COLUMNS) & 1 == 1;
+            let cell = Cell { event: self.row.event, column, input: None, is_diff: is_in(self.masks.diffs) };
+            if !is_in(self.masks.missing) {
+                let input = self.input;
+                // `Row::split` has walked these same bytes, so there is no error to lose.
+                self.input = column.extent.take(input).map_or(input, |(rest, _)| rest);
+                return Some(Cell { input: Some(input), ..cell });
+            }
+            if !is_in(self.masks.absent) {
+                return Some(cell);
+            }
+        }
     }
 }
 
@@ -158,8 +148,8 @@ impl<'a> Iterator for Cells<'a> {
 pub struct Cell<'a> {
     event: &'a Event,
     column: &'a Column,
-    /// With its length prefix; `None` for NULL.
-    pub(super) encoded: Option<&'a [u8]>,
+    /// The value and the rest of the event, which lets a short value be read with one wide load. `None` for NULL.
+    input: Option<&'a [u8]>,
     pub(super) is_diff: bool,
 }
 
@@ -173,7 +163,13 @@ impl<'a> Cell<'a> {
     /// The value's bytes as logged, without their length; `None` for NULL.
     #[inline]
     pub fn as_bytes(&self) -> Option<&'a [u8]> {
-        self.column.extent.take(self.encoded?).ok().map(|(_, bytes)| bytes)
+        self.column.extent.take(self.input?).ok().map(|(_, bytes)| bytes)
+    }
+
+    /// The same with their length; empty for NULL.
+    pub(super) fn encoded(&self) -> &'a [u8] {
+        let input = self.input.unwrap_or_default();
+        self.column.extent.take(input).ok().and_then(|(rest, _)| input.get(..input.len() - rest.len())).unwrap_or(&[])
     }
 
     /// Decodes the value.
@@ -181,20 +177,38 @@ impl<'a> Cell<'a> {
     /// # Errors
     ///
     /// If the bytes are not a value of the column's type. The other cells are not affected.
-    #[inline]
+    #[inline(always)]
     pub fn value(&self) -> Result<Value<'a>> {
-        match self.encoded {
+        match self.input {
             None => Ok(Value::Null),
             Some(_) if self.is_diff => {
                 Ok(Value::JsonDiffs(self.column.json_diffs(self.as_bytes().unwrap_or_default())))
             }
-            Some(encoded) => self.column.decode(encoded, Return).map_err(|fault| self.pinpoint(fault.into())),
+            Some(input) => self.column.decode(input, ToCaller(*self)),
         }
     }
 
-    #[cold]
+    /// Inlined so that no cell has to be in memory for the sake of an error.
+    #[inline(always)]
     pub(crate) fn pinpoint(&self, error: Error) -> Error {
         self.event.pinpoint(error.in_column(self.column))
+    }
+}
+
+/// Each arm of the decoder makes the final `Result`, so that the caller's `match` merges with it.
+struct ToCaller<'a>(Cell<'a>);
+
+impl<'a> Emit<'a> for ToCaller<'a> {
+    type Output = Result<Value<'a>>;
+
+    #[inline(always)]
+    fn value(self, value: Value<'a>, _: &'a [u8]) -> Self::Output {
+        Ok(value)
+    }
+
+    #[inline(always)]
+    fn fault(self, fault: Fault) -> Self::Output {
+        Err(self.0.pinpoint(fault.into()))
     }
 }
 

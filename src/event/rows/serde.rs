@@ -6,11 +6,11 @@ use serde::ser::{Error as _, Serialize, SerializeMap, SerializeStruct, Serialize
 
 use super::{Cell, Cells, Operation, Row, RowChange};
 use crate::error::{Error, Result};
-use crate::table::Column;
-use crate::value::exact::with_text;
-use crate::value::serialize::Resolved;
+use crate::value::Value;
+use crate::value::number_text::with_text;
+use crate::value::serde::Resolved;
 
-/// A map from each logged column's name, or `@1`, `@2`, ... if it has none, to its [`Value`](crate::Value).
+/// A map from each logged column's name, or `@1`, `@2`, ... if it has none, to its [`Value`].
 impl Serialize for Row<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(self.len()))?;
@@ -121,13 +121,12 @@ impl<'de> Deserializer<'de> for RowDeserializer<'de> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
-        let has_names = self.0.table().columns().iter().any(|column| column.name().is_some());
-        if !has_names && !fields.iter().any(|field| field.starts_with('@')) {
+        let Some(fields) = self.0.table().fields_by_column(fields) else {
             return Err(Error::custom(
                 "the table's column names are not known; set binlog_row_metadata=FULL on the server, supply a schema, \
                  or take columns by position with a tuple or #[serde(rename = \"@1\")]",
             ));
-        }
+        };
         visitor.visit_map(ByName { cells: self.0.iter(), fields: Some(fields), pending: None })
     }
 
@@ -168,8 +167,14 @@ impl<'de> Deserializer<'de> for RowDeserializer<'de> {
     }
 }
 
+/// One copy of the decoder serves every field.
+#[inline(never)]
+fn decode<'a>(cell: &Cell<'a>) -> Result<Value<'a>> {
+    cell.value()
+}
+
 fn read<'de, S: DeserializeSeed<'de>>(cell: Cell<'de>, seed: S) -> Result<S::Value> {
-    seed.deserialize(cell.value()?).map_err(|error| cell.pinpoint(error))
+    seed.deserialize(decode(&cell)?).map_err(|error| cell.pinpoint(error))
 }
 
 struct ByPosition<'a>(Cells<'a>);
@@ -184,29 +189,20 @@ impl<'de> SeqAccess<'de> for ByPosition<'de> {
 
 struct ByName<'a> {
     cells: Cells<'a>,
-    /// `None` for a map.
-    fields: Option<&'static [&'static str]>,
+    /// The field for each column of the table. `None` for a map.
+    fields: Option<&'a [Option<&'static str>]>,
     /// The cell whose key was just given, and whether its value is wanted.
     pending: Option<(Cell<'a>, bool)>,
-}
-
-fn field_for(column: &Column, fields: &[&'static str]) -> Option<&'static str> {
-    let lowercase = |name| str::chars(name).flat_map(char::to_lowercase);
-    let by_name = column.name().and_then(|name| {
-        let exact = fields.iter().find(|&&field| field == name);
-        exact.or_else(|| fields.iter().find(|field| lowercase(field).eq(lowercase(name))))
-    });
-    let is_position = |field: &&&str| field.strip_prefix('@').is_some_and(|n| n.parse() == Ok(column.index() + 1));
-    by_name.or_else(|| fields.iter().find(is_position)).copied()
 }
 
 impl<'de> MapAccess<'de> for ByName<'de> {
     type Error = Error;
 
+    #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>> {
         let Some(cell) = self.cells.next() else { return Ok(None) };
         let column = cell.column();
-        let field = self.fields.and_then(|fields| field_for(column, fields));
+        let field = self.fields.and_then(|fields| *fields.get(column.index())?);
         self.pending = Some((cell, field.is_some() || self.fields.is_none()));
         // A column with no field is still named, for the sake of `deny_unknown_fields`.
         let key = match field.or(column.name()) {
@@ -232,7 +228,7 @@ impl<'de> Deserializer<'de> for Unwanted<'de> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        self.0.value()?.deserialize_any(visitor)
+        decode(&self.0)?.deserialize_any(visitor)
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

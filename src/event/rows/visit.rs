@@ -113,7 +113,7 @@ impl<'a> Rows<'a> {
                 let shape = shapes.as_ref().map(|(before, after)| if image == Image::Before { before } else { after });
                 rest = match shape.filter(|shape| !shape.is_plain()) {
                     None => self.visit_plain(rest, visitor)?,
-                    Some(shape) => self.visit_cells(*shape, rest, visitor)?,
+                    Some(shape) => self.visit_cells(shape, rest, visitor)?,
                 };
             }
             next = more_rows(self.event, input, rest)?;
@@ -166,7 +166,7 @@ impl<'a> Rows<'a> {
     }
 
     #[inline(never)]
-    fn visit_cells(&self, shape: Shape<'a>, input: &'a [u8], visitor: &mut impl RowVisitor<'a>) -> Result<&'a [u8]> {
+    fn visit_cells(&self, shape: &Shape<'a>, input: &'a [u8], visitor: &mut impl RowVisitor<'a>) -> Result<&'a [u8]> {
         let (rest, row) = Row::split(self.event, shape, input)?;
         row.iter().try_for_each(|cell| cell.visit(visitor))?;
         Ok(rest)

@@ -29,7 +29,7 @@ pub(super) fn definitions(table: &Table, format: &str) -> Result<Vec<Option<Colu
 fn from_metadata(name: &str, column: &Column) -> Option<ColumnDefinition> {
     let data_type = data_type(column)?;
     let mut definition = ColumnDefinition::new(name, data_type);
-    definition.unsigned = column.stored.codec.is_number() && column.is_unsigned() == Some(true);
+    definition.unsigned = column.metadata.codec.is_number() && column.is_unsigned() == Some(true);
     (definition.nullable, definition.invisible) = (column.is_nullable(), column.is_visible() == Some(false));
     definition.charset = column.charset().filter(|_| !data_type.is_binary());
     definition.scale = column.scale();
@@ -61,7 +61,7 @@ fn data_type(column: &Column) -> Option<DataType> {
     const SHAPES: [DataType; 8] =
         [Geometry, Point, LineString, Polygon, MultiPoint, MultiLineString, MultiPolygon, GeometryCollection];
     let string = |text, binary| if column.charset() == Some(Charset::BINARY) { binary } else { text };
-    Some(match (column.stored.codec, column.column_type()) {
+    Some(match (column.metadata.codec, column.column_type()) {
         (Codec::Int8, _) => TinyInt,
         (Codec::Int16, _) => SmallInt,
         (Codec::Int24, _) => MediumInt,

@@ -72,7 +72,7 @@ impl Budget {
     }
 }
 
-/// Why a document or a diff cannot be read. One byte, as `Fault` is.
+/// Why a document or a diff cannot be read.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(super) enum Flaw {
     #[error("a JSON value runs past the end of what holds it")]

@@ -3,8 +3,8 @@
 use serde::de::value::SeqDeserializer;
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Unexpected, Visitor};
 
-use super::Label;
 use crate::error::{Error, Result};
+use crate::value::Label;
 
 #[derive(Clone, Copy)]
 pub(super) enum Part<'a> {

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 
-use super::any::diff_verb;
-use super::{Bit, Date, DateTime, Decimal, Enum, Geometry, Int, JsonDiffs, Label};
-use super::{Set, Str, Time, Timestamp, Value, Vector};
 use crate::error::{Error, ErrorKind, Result};
+use crate::value::value::diff_verb;
+use crate::value::{Bit, Date, DateTime, Decimal, Enum, Geometry, Int, JsonDiffs, Label};
+use crate::value::{Set, Str, Time, Timestamp, Value, Vector};
 
 /// A value on which everything that can fail has been done, so that a row can add its position to the error.
 pub(crate) enum Resolved<'a> {
@@ -37,6 +37,7 @@ pub(crate) struct Diff<'a> {
 }
 
 impl<'a> Resolved<'a> {
+    #[inline]
     pub(crate) fn new(value: Value<'a>) -> Result<Self> {
         Ok(match value {
             Value::Null => Self::Null,
@@ -133,7 +134,7 @@ impl Serialize for Resolved<'_> {
 /// | Integers, BIT, YEAR, FLOAT, DOUBLE | A number |
 /// | DECIMAL, DATE, TIME, DATETIME, text, ENUM, SET | The string that `SELECT` gives |
 /// | TIMESTAMP | A string in RFC 3339, in UTC |
-/// | JSON | A string of its text, so that JSON `null` is not NULL. Serialize the [`Json`](super::Json) for a structure |
+/// | JSON | A string of its text, so that JSON `null` is not NULL. Serialize the [`Json`](crate::Json) for a structure |
 /// | Binary, and text not valid in its character set | Bytes |
 /// | ENUM or SET with no known labels | A number |
 /// | GEOMETRY | `srid` and `wkb` |

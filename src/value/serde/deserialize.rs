@@ -8,11 +8,12 @@ use std::str::FromStr;
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 
-use super::exact::{fit_rust_decimal, with_text};
 use super::parts::{Part, visit_each_byte};
 use super::serialize::Resolved;
-use super::{DateTime, Value};
+use crate::digits::{Sink, StackText};
 use crate::error::{Error, ErrorKind, Result};
+use crate::value::number_text::{RUST_DECIMAL_DIGITS, fit_rust_decimal, with_text};
+use crate::value::{DateTime, Value};
 
 /// Whether a visitor makes a type under `path`.
 ///
@@ -29,18 +30,27 @@ fn refuse<T>(message: &'static str) -> Result<T> {
 
 const UNKNOWN_LABELS: &str = "the column's labels are not known; supply a schema, or read it as an integer";
 
-fn visit_display<'de, V: Visitor<'de>>(value: impl Display, visitor: V) -> Result<V::Value> {
-    with_text(value, |text| visitor.visit_str(text))
+#[inline(always)]
+fn visit_written<'de, V: Visitor<'de>>(visitor: V, write: impl FnOnce(&mut StackText)) -> Result<V::Value> {
+    let mut text = StackText::new();
+    write(&mut text);
+    visitor.visit_str(text.as_str())
 }
 
 fn visit_datetime<'de, V: Visitor<'de>>(datetime: DateTime, visitor: V) -> Result<V::Value> {
-    let separator = if makes::<V>("chrono::") { 'T' } else { ' ' };
-    visit_display(format_args!("{}{separator}{}", datetime.date(), datetime.time()), visitor)
+    visit_written(visitor, |text| {
+        datetime.date().put_text(text);
+        text.put(if makes::<V>("chrono::") { *b"T" } else { *b" " });
+        datetime.time().put_text(text);
+    })
 }
 
 fn visit_rust_decimal<'de, V: Visitor<'de>>(value: Value<'de>, visitor: V) -> Result<V::Value> {
     let visit = |visitor: V, text: &str| visitor.visit_str(fit_rust_decimal(text)?);
     match Resolved::new(value)? {
+        Resolved::Decimal(decimal) if decimal.precision() <= RUST_DECIMAL_DIGITS => {
+            visit_written(visitor, |text| decimal.put_text(text))
+        }
         Resolved::Decimal(decimal) => with_text(decimal, |text| visit(visitor, text)),
         Resolved::Float(float) => with_text(float, |text| visit(visitor, text)),
         Resolved::Double(double) => with_text(double, |text| visit(visitor, text)),
@@ -62,8 +72,8 @@ fn visit_text<'de, V: Visitor<'de>>(value: Value<'de>, visitor: V) -> Result<V::
         | Value::Vector(_) => Resolved::text_of(value)?.visit(visitor),
         _ => match (value, Resolved::new(value)?) {
             (Value::Enum(_) | Value::Set(_), Resolved::Unsigned(_)) => refuse(UNKNOWN_LABELS),
-            (_, Resolved::Signed(number)) => visit_display(number, visitor),
-            (_, Resolved::Unsigned(number)) => visit_display(number, visitor),
+            (Value::Int(int), _) => visit_written(visitor, |text| int.put_text(text)),
+            (_, Resolved::Unsigned(number)) => visit_written(visitor, |text| text.put_number(number)),
             (_, other) => other.visit(visitor),
         },
     }
@@ -103,11 +113,11 @@ impl<'de> Resolved<'de> {
             Self::Unsigned(number) => visitor.visit_u64(number),
             Self::Float(float) => visitor.visit_f32(float),
             Self::Double(double) => visitor.visit_f64(double),
-            Self::Decimal(decimal) => visit_display(decimal, visitor),
-            Self::Date(date) => visit_display(date, visitor),
-            Self::Time(time) => visit_display(time, visitor),
+            Self::Decimal(decimal) => visit_written(visitor, |text| decimal.put_text(text)),
+            Self::Date(date) => visit_written(visitor, |text| date.put_text(text)),
+            Self::Time(time) => visit_written(visitor, |text| time.put_text(text)),
             Self::DateTime(datetime) => visit_datetime(datetime, visitor),
-            Self::Timestamp(timestamp) => visit_display(format_args!("{timestamp:#}"), visitor),
+            Self::Timestamp(timestamp) => visit_written(visitor, |text| timestamp.put_rfc3339(text)),
             Self::Text(Cow::Borrowed(text)) => visitor.visit_borrowed_str(text),
             Self::Text(Cow::Owned(text)) => visitor.visit_string(text),
             Self::Bytes(Cow::Borrowed(bytes)) => visitor.visit_borrowed_bytes(bytes),

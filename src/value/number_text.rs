@@ -5,7 +5,10 @@ use std::io::{Cursor, Write};
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// Calls `read` with the text of a number, date or time, without allocating.
+/// rust_decimal holds every number of this many digits, and this many places.
+pub(super) const RUST_DECIMAL_DIGITS: u8 = 28;
+
+/// Calls `read` with the text of a number, without allocating.
 pub(crate) fn with_text<T>(value: impl Display, read: impl FnOnce(&str) -> Result<T>) -> Result<T> {
     let mut buffer = Cursor::new([0; 96]);
     let written = write!(buffer, "{value}").ok().and_then(|()| buffer.get_ref().get(..buffer.position() as usize));
@@ -21,11 +24,11 @@ pub(super) fn fit_rust_decimal(mut text: &str) -> Result<&str> {
         let unscaled = whole.chars().chain(fraction.chars()).try_fold(0u128, |sum, digit| {
             Some(sum * 10 + u128::from(digit.to_digit(10)?)).filter(|&sum| sum < 1 << 96)
         });
-        if unscaled.is_some() && fraction.len() <= 28 {
+        if unscaled.is_some() && fraction.len() <= RUST_DECIMAL_DIGITS.into() {
             return Ok(text.strip_suffix('.').unwrap_or(text));
         }
         // Zeros past the 28th place go at once, so that a long text is not scanned once for each.
-        let excess = fraction.len().saturating_sub(28).max(1);
+        let excess = fraction.len().saturating_sub(RUST_DECIMAL_DIGITS.into()).max(1);
         text = match fraction.bytes().rev().take_while(|&digit| digit == b'0').count() >= excess {
             true => text.get(..text.len() - excess).unwrap_or_default(),
             false => {
