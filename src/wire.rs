@@ -162,6 +162,12 @@ pub(crate) fn saturate(len: u64) -> usize {
     usize::try_from(len).unwrap_or(usize::MAX)
 }
 
+/// The bytes that a bitmap of `bits` bits takes.
+#[inline(always)]
+pub(crate) fn bitmap_size(bits: usize) -> usize {
+    bits.div_ceil(8)
+}
+
 /// Bit `index` of a bitmap that counts from the low bit of its first byte. Bits past the end are clear.
 #[inline(always)]
 pub(crate) fn bit(bitmap: &[u8], index: usize) -> bool {

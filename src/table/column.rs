@@ -15,6 +15,8 @@ pub struct Column {
     pub(crate) extent: Extent,
     /// The bytes of the fixed-size columns before it in its [`Span`](super::Span).
     pub(super) fixed_offset: u16,
+    /// Its bit in the masks of that span.
+    pub(crate) span_bit: u64,
     pub(crate) unsigned: Option<bool>,
     pub(crate) style: StrStyle,
     pub(crate) labels: Labels,
@@ -35,6 +37,7 @@ impl Column {
             metadata,
             extent: Extent::Unknown,
             fixed_offset: 0,
+            span_bit: 0,
             unsigned: None,
             style: StrStyle::default(),
             labels: None,

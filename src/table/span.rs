@@ -19,16 +19,17 @@ pub(crate) struct Span {
 impl Span {
     pub(crate) const COLUMNS: usize = 64;
 
-    /// Also sets each column's `fixed_offset`.
+    /// Also sets each column's `fixed_offset` and `span_bit`.
     pub(super) fn new(columns: &mut [Column]) -> Self {
         let mut span = Self::default();
         for (index, column) in columns.iter_mut().enumerate() {
-            span.all |= 1 << index;
+            column.span_bit = 1 << index;
+            span.all |= column.span_bit;
             span.json |= u64::from(column.column_type() == ColumnType::JSON) << index;
             column.fixed_offset = span.fixed_size;
             match column.extent {
                 Extent::Fixed(size) => span.fixed_size += u16::from(size),
-                _ => span.variable |= 1 << index,
+                _ => span.variable |= column.span_bit,
             }
         }
         span
@@ -46,7 +47,7 @@ impl Span {
             passed = column.fixed_offset.into();
             match column.extent {
                 Extent::Fixed(size) => passed += usize::from(size),
-                _ if missing >> index & 1 == 1 => {}
+                _ if missing & column.span_bit != 0 => {}
                 extent => input = extent.take(input).ok()?.0,
             }
         }

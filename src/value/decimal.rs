@@ -5,6 +5,7 @@
 
 use std::num::NonZeroU32;
 
+use super::bit_field::BitField;
 use crate::digits::{Sink, display_as_text, power_of_ten};
 use crate::error::Fault;
 use crate::wire::{Parsed, be_uint, fail, take};
@@ -81,12 +82,17 @@ impl DecimalLayout {
     pub(crate) fn parse<'a>(&self, input: &'a [u8]) -> Parsed<'a, Decimal<'a>> {
         let Self { precision, scale, size, .. } = *self;
         let (rest, packed) = take(size.into())(input)?;
-        let (negative, magnitude) = match (&self.word, input.first_chunk()) {
+        let (negative, digits) = match (&self.word, input.first_chunk()) {
             (Some(layout), Some(word)) => layout.read(u64::from_be_bytes(*word)),
-            _ => (packed.first().is_some_and(|first| first & 0x80 == 0), self.magnitude_by_groups(packed)),
+            _ => {
+                let keep =
+                    |magnitude| if precision <= WORD_DIGITS { Digits::Word(magnitude) } else { Digits::Groups(packed) };
+                (packed.first().is_some_and(|first| first & 0x80 == 0), self.magnitude_by_groups(packed).map(keep))
+            }
         };
-        match magnitude {
-            Some(magnitude) => Ok((rest, Decimal { packed, magnitude, precision, scale, negative })),
+        let form = Decimal::PRECISION.pack(precision) | Decimal::SCALE.pack(scale) | Decimal::NEGATIVE.pack(negative);
+        match digits {
+            Some(digits) => Ok((rest, Decimal { digits, form })),
             None => fail(Fault::Decimal),
         }
     }
@@ -104,7 +110,7 @@ impl DecimalLayout {
 impl WordLayout {
     /// Whether the value that starts `word` is negative, and its digits if they are valid.
     #[inline(always)]
-    fn read(&self, word: u64) -> (bool, Option<u64>) {
+    fn read(&self, word: u64) -> (bool, Option<Digits<'static>>) {
         let negative = word >> 63 == 0;
         let bits = (if negative { !word } else { word }) << 1 >> self.spare_bits;
         let groups = bits >> self.fraction_bits;
@@ -112,7 +118,7 @@ impl WordLayout {
         let (high, low) = (groups >> 32, groups & 0xffff_ffff);
         let whole = high * 1_000_000_000 + low;
         let is_valid = low < 1_000_000_000 && whole < self.whole_limit && fraction < unit;
-        (negative, is_valid.then(|| whole * unit + fraction))
+        (negative, is_valid.then(|| Digits::Word(whole * unit + fraction)))
     }
 }
 
@@ -137,67 +143,81 @@ fn word_limit(digits: u8) -> u64 {
 /// Two decimals are equal if they have the same digits, precision and scale.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Decimal<'a> {
-    packed: &'a [u8],
-    /// The digits without the point, if `precision <= WORD_DIGITS`.
-    magnitude: u64,
-    precision: u8,
-    scale: u8,
-    negative: bool,
+    digits: Digits<'a>,
+    form: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Digits<'a> {
+    /// The magnitude without its point, for a precision of at most `WORD_DIGITS`.
+    Word(u64),
+    /// As stored.
+    Groups(&'a [u8]),
 }
 
 impl Decimal<'_> {
+    const PRECISION: BitField = BitField::first(8);
+    const SCALE: BitField = Self::PRECISION.then(8);
+    const NEGATIVE: BitField = Self::SCALE.then(1);
+
+    #[inline(always)]
+    fn is_negative(self) -> bool {
+        Self::NEGATIVE.get(self.form) == 1
+    }
+
     /// The declared number of digits.
     #[inline]
     pub fn precision(self) -> u8 {
-        self.precision
+        Self::PRECISION.get(self.form) as u8
     }
 
     /// The declared number of digits after the point.
     #[inline]
     pub fn scale(self) -> u8 {
-        self.scale
+        Self::SCALE.get(self.form) as u8
     }
 
     /// The number without its point, so 1250 for `12.50`, or `None` if that does not fit an `i128`.
     #[inline]
     pub fn unscaled(self) -> Option<i128> {
-        let magnitude = if self.precision <= WORD_DIGITS {
-            self.magnitude.into()
-        } else {
-            groups(self.packed, self.precision, self.scale).try_fold(0i128, |sum, (group, digits)| {
-                sum.checked_mul(power_of_ten(digits).into())?.checked_add(group.into())
-            })?
+        let magnitude = match self.digits {
+            Digits::Word(magnitude) => magnitude.into(),
+            Digits::Groups(packed) => groups(packed, self.precision(), self.scale())
+                .try_fold(0i128, |sum, (group, digits)| {
+                    sum.checked_mul(power_of_ten(digits).into())?.checked_add(group.into())
+                })?,
         };
-        Some(if self.negative { -magnitude } else { magnitude })
+        Some(if self.is_negative() { -magnitude } else { magnitude })
     }
 
     #[inline]
     pub(crate) fn put_text(self, out: &mut impl Sink) {
-        if self.precision > WORD_DIGITS {
-            return self.put_groups(out);
-        }
+        let magnitude = match self.digits {
+            Digits::Word(magnitude) => magnitude,
+            Digits::Groups(packed) => return self.put_groups(packed, out),
+        };
         // Old servers can store a negative zero, which SELECT shows without the sign.
-        if self.negative && self.magnitude != 0 {
+        if self.is_negative() && magnitude != 0 {
             out.put(*b"-");
         }
-        let unit = word_limit(self.scale);
-        out.put_number(self.magnitude / unit);
-        if self.scale > 0 {
+        let unit = word_limit(self.scale());
+        out.put_number(magnitude / unit);
+        if self.scale() > 0 {
             out.put(*b".");
-            out.put_wide(self.magnitude % unit, self.scale);
+            out.put_wide(magnitude % unit, self.scale());
         }
     }
 
-    fn put_groups(self, out: &mut impl Sink) {
-        let groups = || groups(self.packed, self.precision, self.scale);
-        if self.negative && groups().any(|(group, _)| group != 0) {
+    fn put_groups(self, packed: &[u8], out: &mut impl Sink) {
+        let groups = || groups(packed, self.precision(), self.scale());
+        if self.is_negative() && groups().any(|(group, _)| group != 0) {
             out.put(*b"-");
         }
-        let whole_groups = usize::from((self.precision - self.scale).div_ceil(9));
+        let whole_groups = usize::from((self.precision() - self.scale()).div_ceil(9));
         let mut whole = groups().take(whole_groups).skip_while(|&(group, _)| group == 0);
         out.put_number(whole.next().map_or(0, |(group, _)| group));
         whole.for_each(|(group, digits)| out.put_wide(group, digits));
-        if self.scale > 0 {
+        if self.scale() > 0 {
             out.put(*b".");
         }
         groups().skip(whole_groups).for_each(|(group, digits)| out.put_wide(group, digits));

@@ -1,5 +1,6 @@
 //! Integers and BIT.
 
+use super::bit_field::BitField;
 use crate::digits::{Sink, display_as_text};
 use crate::error::{Error, ErrorKind};
 
@@ -10,20 +11,26 @@ use crate::error::{Error, ErrorKind};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Int {
     bits: u64,
-    width: u8,
-    unsigned: Option<bool>,
+    form: u64,
 }
 
 impl Int {
+    /// 1 for unsigned, 0 for signed, or `UNKNOWN`.
+    const UNSIGNED: BitField = BitField::first(8);
+    /// The bits of a word that the type does not have.
+    const SPARE_BITS: BitField = Self::UNSIGNED.then(6);
+    const UNKNOWN: u64 = 2;
+
     #[inline(always)]
     pub(crate) fn new(bits: u64, width: u8, unsigned: Option<bool>) -> Self {
-        Self { bits, width, unsigned }
+        let unsigned = unsigned.map_or(Self::UNKNOWN, u64::from);
+        Self { bits, form: Self::UNSIGNED.pack(unsigned) | Self::SPARE_BITS.pack(64 - width * 8) }
     }
 
     /// The value, or `None` if it depends on a signedness that is not known.
     #[inline]
     pub fn get(self) -> Option<i128> {
-        match self.unsigned {
+        match self.is_unsigned() {
             Some(true) => Some(self.bits.into()),
             None if self.as_signed() < 0 => None,
             _ => Some(self.as_signed().into()),
@@ -33,7 +40,7 @@ impl Int {
     /// The stored bits read as signed, whatever the column is.
     #[inline]
     pub fn as_signed(self) -> i64 {
-        let spare = 64 - u32::from(self.width) * 8;
+        let spare = Self::SPARE_BITS.get(self.form);
         (self.bits << spare) as i64 >> spare
     }
 
@@ -46,12 +53,13 @@ impl Int {
     /// Whether the column is unsigned, if that is known.
     #[inline]
     pub fn is_unsigned(self) -> Option<bool> {
-        self.unsigned
+        let unsigned = Self::UNSIGNED.get(self.form);
+        (unsigned != Self::UNKNOWN).then_some(unsigned == 1)
     }
 
     #[inline(always)]
     pub(crate) fn put_text(self, out: &mut impl Sink) {
-        let negative = self.unsigned != Some(true) && self.as_signed() < 0;
+        let negative = self.is_unsigned() != Some(true) && self.as_signed() < 0;
         if negative {
             out.put(*b"-");
         }
@@ -80,13 +88,13 @@ int_conversions!(i8, i16, i32, i64, i128, u8, u16, u32, u64, u128);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Bit {
     bits: u64,
-    width: u8,
+    width: u64,
 }
 
 impl Bit {
     #[inline(always)]
     pub(crate) fn new(bits: u64, width: u8) -> Self {
-        Self { bits, width }
+        Self { bits, width: width.into() }
     }
 
     /// The bits as a number.
@@ -98,7 +106,7 @@ impl Bit {
     /// The declared number of bits.
     #[inline]
     pub fn width(self) -> u8 {
-        self.width
+        self.width as u8
     }
 
     #[inline]

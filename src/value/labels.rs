@@ -46,7 +46,7 @@ pub(crate) type Labels = Option<Box<[Label]>>;
 /// An ENUM. It displays as its label, or as its index if the labels are not known.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Enum<'a> {
-    index: u16,
+    index: usize,
     labels: &'a Labels,
 }
 
@@ -54,13 +54,14 @@ impl<'a> Enum<'a> {
     /// `None` if the index has no label among known ones.
     #[inline(always)]
     pub(crate) fn new(index: u16, labels: &'a Labels) -> Option<Self> {
-        labels.as_ref().is_none_or(|labels| usize::from(index) <= labels.len()).then_some(Self { index, labels })
+        let index = usize::from(index);
+        labels.as_ref().is_none_or(|labels| index <= labels.len()).then_some(Self { index, labels })
     }
 
     /// The position among the labels, from 1. The server stores 0 for an invalid value.
     #[inline]
     pub fn index(self) -> u16 {
-        self.index
+        self.index as u16
     }
 
     /// The label, if it is known and is text. For index 0 it is empty, as in `SELECT`.
@@ -74,13 +75,13 @@ impl<'a> Enum<'a> {
 
     #[inline]
     pub(crate) fn member(self) -> Option<&'a Label> {
-        self.labels.as_ref()?.get(usize::from(self.index).checked_sub(1)?)
+        self.labels.as_ref()?.get(self.index.checked_sub(1)?)
     }
 
     pub(crate) fn put_text(self, out: &mut Vec<u8>) {
         match self.member() {
             Some(member) => member.put_text(out),
-            None if self.labels.is_none() => out.put_number(self.index.into()),
+            None if self.labels.is_none() => out.put_number(self.index().into()),
             None => {}
         }
     }

@@ -1,5 +1,6 @@
 //! Column values, one file per family.
 
+mod bit_field;
 mod charset;
 mod decimal;
 mod float;

@@ -3,41 +3,45 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
+use super::bit_field::BitField;
 use crate::digits::{Sink, display_as_text, pair, power_of_ten};
 
 /// A DATE. Any field can be zero, and with `ALLOW_INVALID_DATES` February can have a 31st.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Date {
-    year: u16,
-    month: u8,
-    day: u8,
-}
+pub struct Date(u64);
 
 impl Date {
-    const ZERO: Self = Self { year: 0, month: 0, day: 0 };
+    const DAY: BitField = BitField::first(5);
+    const MONTH: BitField = Self::DAY.then(4);
+    const YEAR: BitField = Self::MONTH.then(15);
+    const ZERO: Self = Self(0);
 
     #[inline(always)]
     pub(crate) fn new(year: u64, month: u64, day: u64) -> Option<Self> {
-        let date = Self { year: year as u16, month: month as u8, day: day as u8 };
-        (year <= 9999 && month <= 12 && day <= 31).then_some(date)
+        (year <= 9999 && month <= 12 && day <= 31).then_some(Self::pack(year, month, day))
+    }
+
+    #[inline(always)]
+    fn pack(year: u64, month: u64, day: u64) -> Self {
+        Self(Self::YEAR.pack(year) | Self::MONTH.pack(month) | Self::DAY.pack(day))
     }
 
     /// 0 to 9999.
     #[inline]
     pub fn year(self) -> u16 {
-        self.year
+        Self::YEAR.get(self.0) as u16
     }
 
     /// 0 to 12.
     #[inline]
     pub fn month(self) -> u8 {
-        self.month
+        Self::MONTH.get(self.0) as u8
     }
 
     /// 0 to 31.
     #[inline]
     pub fn day(self) -> u8 {
-        self.day
+        Self::DAY.get(self.0) as u8
     }
 
     /// Whether this is `0000-00-00`.
@@ -48,94 +52,97 @@ impl Date {
 
     #[inline(always)]
     pub(crate) fn put_text(self, out: &mut impl Sink) {
-        let ([y0, y1], [y2, y3]) = (pair((self.year / 100) as u8), pair((self.year % 100) as u8));
-        let ([m0, m1], [d0, d1]) = (pair(self.month), pair(self.day));
+        let ([y0, y1], [y2, y3]) = (pair((self.year() / 100) as u8), pair((self.year() % 100) as u8));
+        let ([m0, m1], [d0, d1]) = (pair(self.month()), pair(self.day()));
         out.put([y0, y1, y2, y3, b'-', m0, m1, b'-', d0, d1]);
     }
 }
 
 /// A TIME: a span from `-838:59:59` to `838:59:59`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Time {
-    microsecond: u32,
-    hour: u16,
-    minute: u8,
-    second: u8,
-    precision: u8,
-    negative: bool,
-}
+pub struct Time(u64);
 
 impl Time {
+    const SECOND: BitField = BitField::first(6);
+    const MINUTE: BitField = Self::SECOND.then(6);
+    const HOUR: BitField = Self::MINUTE.then(10);
+    const MICROSECOND: BitField = Self::HOUR.then(20);
+    const PRECISION: BitField = Self::MICROSECOND.then(8);
+    const NEGATIVE: BitField = Self::PRECISION.then(1);
+
     /// `precision` is at most 6.
     #[inline(always)]
-    pub(crate) fn new(negative: bool, [hour, minute, second, microsecond]: [u64; 4], precision: u8) -> Option<Self> {
-        (hour <= 838 && minute < 60 && second < 60 && microsecond < 1_000_000).then_some(Self {
-            microsecond: microsecond as u32,
-            hour: hour as u16,
-            minute: minute as u8,
-            second: second as u8,
-            precision,
-            negative,
-        })
+    pub(crate) fn new(negative: bool, fields: [u64; 4], precision: u8) -> Option<Self> {
+        let [hour, minute, second, microsecond] = fields;
+        let is_valid = hour <= 838 && minute < 60 && second < 60 && microsecond < 1_000_000;
+        is_valid.then_some(Self::pack(negative, fields, precision))
+    }
+
+    #[inline(always)]
+    fn pack(negative: bool, [hour, minute, second, microsecond]: [u64; 4], precision: u8) -> Self {
+        let whole = Self::HOUR.pack(hour) | Self::MINUTE.pack(minute) | Self::SECOND.pack(second);
+        let fraction = Self::MICROSECOND.pack(microsecond) | Self::PRECISION.pack(precision);
+        Self(Self::NEGATIVE.pack(negative) | whole | fraction)
     }
 
     /// Whether the span is below zero. The other fields are its magnitude.
     #[inline]
     pub fn is_negative(self) -> bool {
-        self.negative
+        Self::NEGATIVE.get(self.0) == 1
     }
 
     /// 0 to 838.
     #[inline]
     pub fn hour(self) -> u16 {
-        self.hour
+        Self::HOUR.get(self.0) as u16
     }
 
     /// 0 to 59.
     #[inline]
     pub fn minute(self) -> u8 {
-        self.minute
+        Self::MINUTE.get(self.0) as u8
     }
 
     /// 0 to 59.
     #[inline]
     pub fn second(self) -> u8 {
-        self.second
+        Self::SECOND.get(self.0) as u8
     }
 
     /// 0 to 999,999.
     #[inline]
     pub fn microsecond(self) -> u32 {
-        self.microsecond
+        Self::MICROSECOND.get(self.0) as u32
     }
 
     /// The declared number of fraction digits, 0 to 6.
     #[inline]
     pub fn precision(self) -> u8 {
-        self.precision
+        Self::PRECISION.get(self.0) as u8
     }
 
     /// The whole span in microseconds, with its sign.
     #[inline]
     pub fn as_micros(self) -> i64 {
-        let seconds = i64::from(self.hour) * 3600 + i64::from(self.minute) * 60 + i64::from(self.second);
-        let micros = seconds * 1_000_000 + i64::from(self.microsecond);
-        if self.negative { -micros } else { micros }
+        let seconds = i64::from(self.hour()) * 3600 + i64::from(self.minute()) * 60 + i64::from(self.second());
+        let micros = seconds * 1_000_000 + i64::from(self.microsecond());
+        if self.is_negative() { -micros } else { micros }
     }
 
     #[inline(always)]
     pub(crate) fn put_text(self, out: &mut impl Sink) {
-        if self.negative {
+        if self.is_negative() {
             out.put(*b"-");
         }
-        if self.hour >= 100 {
-            out.put([b'0' + (self.hour / 100) as u8]);
+        if self.hour() >= 100 {
+            out.put([b'0' + (self.hour() / 100) as u8]);
         }
-        let ([h0, h1], [m0, m1], [s0, s1]) = (pair((self.hour % 100) as u8), pair(self.minute), pair(self.second));
+        let ([h0, h1], [m0, m1], [s0, s1]) =
+            (pair((self.hour() % 100) as u8), pair(self.minute()), pair(self.second()));
         out.put([h0, h1, b':', m0, m1, b':', s0, s1]);
-        if self.precision > 0 {
+        if self.precision() > 0 {
             out.put(*b".");
-            out.put_padded(self.microsecond / power_of_ten(6 - self.precision), self.precision);
+            out.put_padded(self.microsecond() / power_of_ten(6 - self.precision()), self.precision());
         }
     }
 }
@@ -150,7 +157,8 @@ pub struct DateTime {
 impl DateTime {
     #[inline(always)]
     pub(crate) fn new([year, month, day]: [u64; 3], time: [u64; 4], precision: u8) -> Option<Self> {
-        let time = Time::new(false, time, precision).filter(|time| time.hour < 24)?;
+        let [hour, ..] = time;
+        let time = Time::new(false, time, precision).filter(|_| hour < 24)?;
         Some(Self { date: Date::new(year, month, day)?, time })
     }
 
@@ -180,25 +188,26 @@ impl DateTime {
 ///
 /// Timestamps compare as instants, whatever their precision.
 #[derive(Clone, Copy, Eq)]
-pub struct Timestamp {
-    seconds: u32,
-    microsecond: u32,
-    precision: u8,
-}
+pub struct Timestamp(u64);
 
 impl Timestamp {
-    pub(crate) const EPOCH_IN_MICROS: Self = Self { seconds: 0, microsecond: 0, precision: 6 };
+    const PRECISION: BitField = BitField::first(8);
+    const MICROSECOND: BitField = Self::PRECISION.then(24);
+    const SECONDS: BitField = Self::MICROSECOND.then(32);
+    /// Only the precision is not zero.
+    pub(crate) const EPOCH_IN_MICROS: Self = Self(6);
 
     #[inline(always)]
     pub(crate) fn new(seconds: u64, microsecond: u64, precision: u8) -> Option<Self> {
-        let seconds = seconds.try_into().ok()?;
-        (microsecond < 1_000_000).then_some(Self { seconds, microsecond: microsecond as u32, precision })
+        let whole = Self::from_seconds(seconds.try_into().ok()?);
+        let fraction = Self::MICROSECOND.pack(microsecond) | Self::PRECISION.pack(precision);
+        (microsecond < 1_000_000).then_some(Self(whole.0 | fraction))
     }
 
     /// The instant this many seconds after the Unix epoch.
     #[inline]
     pub fn from_seconds(seconds: u32) -> Self {
-        Self { seconds, microsecond: 0, precision: 0 }
+        Self(Self::SECONDS.pack(seconds))
     }
 
     /// The instant this many microseconds after the Unix epoch; `None` outside 1970 to 2106, which is what a
@@ -212,25 +221,25 @@ impl Timestamp {
     /// Whole seconds since the Unix epoch.
     #[inline]
     pub fn seconds(self) -> u32 {
-        self.seconds
+        Self::SECONDS.get(self.0) as u32
     }
 
     /// 0 to 999,999.
     #[inline]
     pub fn microsecond(self) -> u32 {
-        self.microsecond
+        Self::MICROSECOND.get(self.0) as u32
     }
 
     /// The declared number of fraction digits, 0 to 6.
     #[inline]
     pub fn precision(self) -> u8 {
-        self.precision
+        Self::PRECISION.get(self.0) as u8
     }
 
     /// Microseconds since the Unix epoch.
     #[inline]
     pub fn as_micros(self) -> i64 {
-        i64::from(self.seconds) * 1_000_000 + i64::from(self.microsecond)
+        i64::from(self.seconds()) * 1_000_000 + i64::from(self.microsecond())
     }
 
     /// Whether this is `0000-00-00 00:00:00`, which is stored as the epoch itself.
@@ -250,16 +259,10 @@ impl Timestamp {
     #[inline]
     pub(crate) fn at_offset(self, offset: i32) -> DateTime {
         // Counting from the day before the epoch keeps this positive.
-        let seconds = (i64::from(self.seconds) + i64::from(offset.clamp(-86_400, 86_400)) + 86_400).unsigned_abs();
+        let seconds = (i64::from(self.seconds()) + i64::from(offset.clamp(-86_400, 86_400)) + 86_400).unsigned_abs();
         let of_day = seconds % 86_400;
-        let time = Time {
-            microsecond: self.microsecond,
-            hour: (of_day / 3600) as u16,
-            minute: (of_day / 60 % 60) as u8,
-            second: (of_day % 60) as u8,
-            precision: self.precision,
-            negative: false,
-        };
+        let fields = [of_day / 3600, of_day / 60 % 60, of_day % 60, self.microsecond().into()];
+        let time = Time::pack(false, fields, self.precision());
         DateTime { date: civil_date((seconds / 86_400) as u32), time }
     }
 
@@ -314,7 +317,7 @@ fn civil_date(days: u32) -> Date {
     let (year, of_year) = (century * 100 + of_century / 1461, of_century % 1461 / 4);
     let (month, day) = ((of_year * 5 + 2) / 153, (of_year * 5 + 2) % 153 / 5 + 1);
     let (year, month) = if month < 10 { (year, month + 3) } else { (year + 1, month - 9) };
-    Date { year: year as u16, month: month as u8, day: day as u8 }
+    Date::pack(year.into(), month.into(), day.into())
 }
 
 display_as_text!(Date, Time, DateTime);

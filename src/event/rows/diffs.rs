@@ -58,7 +58,7 @@ fn rewrite_after(before: Row<'_>, after: Row<'_>, data: &mut Vec<u8>) {
 }
 
 fn applied((old, new): (Cell<'_>, Cell<'_>)) -> Option<JsonBuf> {
-    if !new.is_diff || new.column().metadata.codec != (Codec::Json { prefix: 4 }) {
+    if !new.is_diff() || new.column().metadata.codec != (Codec::Json { prefix: 4 }) {
         return None;
     }
     let (Ok(Value::Json(old)), Ok(Value::JsonDiffs(diffs))) = (old.value(), new.value()) else { return None };

@@ -7,8 +7,8 @@
 //! | (p + 7) / 8 | which of the present columns are NULL                                      |
 //! | rest        | the other values                                                           |
 
-use crate::table::{Span, Table};
-use crate::wire::{Parsed, bit, bitmap_word, packed, set_bits, take};
+use crate::table::{Column, Span, Table};
+use crate::wire::{Parsed, bit, bitmap_size, bitmap_word, packed, set_bits, take};
 
 const PARTIAL_JSON: u64 = 1;
 
@@ -63,13 +63,27 @@ impl<'a> Shape<'a> {
     #[inline(always)]
     pub(super) fn bitmaps(self, image: &'a [u8]) -> Parsed<'a, Bitmaps<'a>> {
         let (input, diffs) = if self.has_options { diff_bitmap(self.table, image)? } else { (image, &[][..]) };
-        let (input, nulls) = take(self.count.div_ceil(8))(input)?;
+        let (input, nulls) = take(bitmap_size(self.count))(input)?;
         Ok((input, Bitmaps { diffs, nulls }))
+    }
+
+    /// The columns of the table's span at `index`, and what `image` says of them.
+    #[inline(always)]
+    pub(super) fn span(self, image: &'a [u8], index: usize) -> Option<(&'a [Column], Masks)> {
+        let (span, columns) = self.table.span(index)?;
+        Some((columns, self.masks(image, index, span)))
+    }
+
+    /// The same out of line, which keeps what only a wide table needs out of the loop over cells.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn later_span(self, image: &'a [u8], index: usize) -> Option<(&'a [Column], Masks)> {
+        self.span(image, index)
     }
 
     /// `span` is the table's span at `index`.
     #[inline(always)]
-    pub(super) fn masks(self, image: &'a [u8], index: usize, span: &Span) -> Masks {
+    fn masks(self, image: &'a [u8], index: usize, span: &Span) -> Masks {
         if self.is_plain() {
             return Masks { absent: 0, missing: bitmap_word(image, index) & span.all, diffs: 0 };
         }
@@ -103,7 +117,7 @@ impl<'a> Shape<'a> {
 fn diff_bitmap<'a>(table: &Table, image: &'a [u8]) -> Parsed<'a, &'a [u8]> {
     let (input, options) = packed(image)?;
     let bits = if options & PARTIAL_JSON == 0 { 0 } else { json_columns(table.spans()) };
-    take(bits.div_ceil(8))(input)
+    take(bitmap_size(bits))(input)
 }
 
 fn json_columns(spans: &[Span]) -> usize {

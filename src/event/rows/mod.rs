@@ -19,7 +19,7 @@ use super::Event;
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::table::{Table, id_and_flags};
-use crate::wire::{le_u16, packed_len, take};
+use crate::wire::{bitmap_size, le_u16, packed_len, take};
 
 /// What a rows event does to its rows. It displays in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +42,16 @@ impl Operation {
                 Self::Delete
             }
             _ => Self::Update,
+        }
+    }
+
+    /// The images of each row, in log order.
+    #[inline(always)]
+    fn images(self) -> &'static [Image] {
+        match self {
+            Self::Insert => &[Image::After],
+            Self::Update => &[Image::Before, Image::After],
+            Self::Delete => &[Image::Before],
         }
     }
 
@@ -86,6 +96,8 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub(crate) const STATEMENT_END: u16 = 1;
+    /// The length of the extra data counts its own bytes.
+    const EXTRA_LENGTH_SIZE: u16 = 2;
 
     /// | Bytes       | Field                                                      |
     /// |-------------|------------------------------------------------------------|
@@ -100,7 +112,7 @@ impl<'a> Rows<'a> {
         let table = event.mapped_table()?;
         if !is_version_1(event.event_type) {
             let (rest, len) = le_u16(input)?;
-            input = take(len.checked_sub(2).ok_or(Fault::Layout)?.into())(rest)?.0;
+            input = take(len.checked_sub(Self::EXTRA_LENGTH_SIZE).ok_or(Fault::Layout)?.into())(rest)?.0;
         }
         let (input, columns) = packed_len(input)?;
         if columns != table.columns().len() {
@@ -108,8 +120,7 @@ impl<'a> Rows<'a> {
             return Err(Error::new(ErrorKind::Malformed, message));
         }
         let operation = Operation::of(event.event_type);
-        let images = if operation == Operation::Update { 2 } else { 1 };
-        let (mut data, present) = take(images * columns.div_ceil(8))(input)?;
+        let (mut data, present) = take(operation.images().len() * bitmap_size(columns))(input)?;
         if let Some(extras) = &event.block.extras {
             data = event.images(extras, data)?;
         }
@@ -155,7 +166,7 @@ impl<'a> Rows<'a> {
     /// The shapes of the before and after images. Where there is one image, they are the same.
     #[inline(always)]
     fn shapes(&self) -> (Shape<'a>, Shape<'a>) {
-        let len = self.table.columns().len().div_ceil(8);
+        let len = bitmap_size(self.table.columns().len());
         let (first, second) = self.present.split_at_checked(len).unwrap_or_default();
         let before = Shape::new(self.table, first, false);
         let partial = self.event.event_type == EventType::PARTIAL_UPDATE_ROWS;

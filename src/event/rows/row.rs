@@ -5,7 +5,7 @@ use std::{fmt, slice};
 use super::image::{Bitmaps, Masks, Shape};
 use crate::error::{Error, Fault, Result};
 use crate::event::Event;
-use crate::table::{Column, Emit, Span, Table};
+use crate::table::{Column, Emit, Table};
 use crate::value::Value;
 
 /// One image of a row. Loop over it for its [`Cell`]s.
@@ -32,11 +32,19 @@ impl<'a> Row<'a> {
     /// Why the image has no end.
     #[cold]
     fn damage(self) -> Error {
-        if let Err(fault) = self.shape.bitmaps(self.image) {
-            return self.event.pinpoint(fault.into());
+        let mut input = match self.shape.bitmaps(self.image) {
+            Ok((input, _)) => input,
+            Err(fault) => return self.event.pinpoint(fault.into()),
+        };
+        for (columns, masks) in (0..).map_while(|index| self.shape.span(self.image, index)) {
+            for column in columns.iter().filter(|column| masks.missing & column.span_bit == 0) {
+                match column.extent.take(input) {
+                    Ok((rest, _)) => input = rest,
+                    Err(fault) => return self.event.pinpoint(Error::from(fault).in_column(column)),
+                }
+            }
         }
-        let blame = |cell: Cell<'_>| Some(cell.pinpoint(cell.column.extent.take(cell.input?).err()?.into()));
-        self.iter().find_map(blame).unwrap_or_else(|| self.event.pinpoint(Fault::Short.into()))
+        self.event.pinpoint(Fault::Short.into())
     }
 
     pub(super) fn bitmaps(&self) -> Bitmaps<'a> {
@@ -65,7 +73,8 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn iter(&self) -> Cells<'a> {
         let (input, _) = self.shape.bitmaps(self.image).unwrap_or_default();
-        Cells { row: *self, next_span: 0, columns: [].iter(), masks: Masks::default(), input }
+        let (columns, masks) = self.shape.span(self.image, 0).unwrap_or_default();
+        Cells { row: *self, span: 0, columns: columns.iter(), masks, input }
     }
 
     /// The cell of the column with this name, if there is one and it was logged. This walks the row up to it.
@@ -108,7 +117,7 @@ impl<'a> IntoIterator for &Row<'a> {
 #[derive(Clone, Debug)]
 pub struct Cells<'a> {
     row: Row<'a>,
-    next_span: usize,
+    span: usize,
     /// What is left of the current span.
     columns: slice::Iter<'a, Column>,
     masks: Masks,
@@ -122,18 +131,20 @@ impl<'a> Iterator for Cells<'a> {
     fn next(&mut self) -> Option<Cell<'a>> {
         loop {
             let Some(column) = self.columns.next() else {
-                let (span, columns) = self.row.table().span(self.next_span)?;
-                self.masks = self.row.shape.masks(self.row.image, self.next_span, span);
-                self.columns = columns.iter();
-                self.next_span += 1;
+                self.span += 1;
+                if self.span >= self.row.table().spans().len() {
+                    return None;
+                }
+                let (columns, masks) = self.row.shape.later_span(self.row.image, self.span)?;
+                (self.columns, self.masks) = (columns.iter(), masks);
                 continue;
             };
-            let is_in = |mask: u64| mask >> (column.index() % Span::COLUMNS) & 1 == 1;
-            let cell = Cell { event: self.row.event, column, input: None, is_diff: is_in(self.masks.diffs) };
+            let is_in = |mask: u64| mask & column.span_bit != 0;
+            let cell = Cell { event: self.row.event, column, input: None, diffs: self.masks.diffs };
             if !is_in(self.masks.missing) {
                 let input = self.input;
                 // `Row::split` has walked these same bytes, so there is no error to lose.
-                self.input = column.extent.take(input).map_or(input, |(rest, _)| rest);
+                self.input = column.extent.take(input).ok()?.0;
                 return Some(Cell { input: Some(input), ..cell });
             }
             if !is_in(self.masks.absent) {
@@ -150,7 +161,8 @@ pub struct Cell<'a> {
     column: &'a Column,
     /// The value and the rest of the event, which lets a short value be read with one wide load. `None` for NULL.
     input: Option<&'a [u8]>,
-    pub(super) is_diff: bool,
+    /// The columns of its span that are JSON diffs.
+    diffs: u64,
 }
 
 impl<'a> Cell<'a> {
@@ -172,6 +184,11 @@ impl<'a> Cell<'a> {
         self.column.extent.take(input).ok().and_then(|(rest, _)| input.get(..input.len() - rest.len())).unwrap_or(&[])
     }
 
+    #[inline(always)]
+    pub(super) fn is_diff(&self) -> bool {
+        self.diffs & self.column.span_bit != 0
+    }
+
     /// Decodes the value.
     ///
     /// # Errors
@@ -181,9 +198,6 @@ impl<'a> Cell<'a> {
     pub fn value(&self) -> Result<Value<'a>> {
         match self.input {
             None => Ok(Value::Null),
-            Some(_) if self.is_diff => {
-                Ok(Value::JsonDiffs(self.column.json_diffs(self.as_bytes().unwrap_or_default())))
-            }
             Some(input) => self.column.decode(input, ToCaller(*self)),
         }
     }
@@ -203,7 +217,10 @@ impl<'a> Emit<'a> for ToCaller<'a> {
 
     #[inline(always)]
     fn value(self, value: Value<'a>, _: &'a [u8]) -> Self::Output {
-        Ok(value)
+        match value {
+            Value::Json(json) if self.0.is_diff() => Ok(Value::JsonDiffs(self.0.column.json_diffs(json.as_bytes()))),
+            _ => Ok(value),
+        }
     }
 
     #[inline(always)]

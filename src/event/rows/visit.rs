@@ -2,12 +2,12 @@
 
 use super::changes::more_rows;
 use super::image::Shape;
-use super::{Cell, Operation, Row, Rows};
+use super::{Cell, Row, Rows};
 use crate::codes::EventType;
 use crate::error::{Error, Fault, Result};
 use crate::table::{Column, Emit};
 use crate::value::Value;
-use crate::wire::take;
+use crate::wire::{bitmap_size, take};
 
 /// Which of a row's images.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -98,11 +98,7 @@ impl<'a> Rows<'a> {
     ///
     /// The visitor's error, or that a row runs past the end of the event; either with its position.
     pub fn visit(&self, visitor: &mut impl RowVisitor<'a>) -> Result<()> {
-        let images: &[_] = match self.operation {
-            Operation::Insert => &[Image::After],
-            Operation::Update => &[Image::Before, Image::After],
-            Operation::Delete => &[Image::Before],
-        };
+        let images = self.operation.images();
         let shapes = (!self.has_every_column()).then(|| self.shapes());
         let mut next =
             shapes.as_ref().map_or(!self.data.is_empty(), |shapes| self.has_first_row(*shapes)).then_some(self.data);
@@ -133,7 +129,7 @@ impl<'a> Rows<'a> {
     fn visit_plain(&self, input: &'a [u8], visitor: &mut impl RowVisitor<'a>) -> Result<&'a [u8]> {
         let columns = self.table.columns();
         let (mut input, nulls) =
-            take(columns.len().div_ceil(8))(input).map_err(|fault| self.event.pinpoint(fault.into()))?;
+            take(bitmap_size(columns.len()))(input).map_err(|fault| self.event.pinpoint(fault.into()))?;
         let (mut null_bytes, mut null_bits) = (nulls.iter(), 1u32);
         for column in columns {
             // The bit above each byte says when it is used up.

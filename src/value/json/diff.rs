@@ -64,7 +64,7 @@ impl<'a> JsonDiffs<'a> {
     /// `bytes` follow the column's length prefix.
     #[inline(always)]
     pub(crate) fn new(bytes: &'a [u8], max_depth: u8, max_expansion: u8) -> Self {
-        Self { bytes, bounds: Bounds { max_depth, max_expansion } }
+        Self { bytes, bounds: Bounds::new(max_depth, max_expansion) }
     }
 
     /// The stored bytes.

@@ -15,6 +15,7 @@ use std::ops::Range;
 
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind};
+use crate::value::bit_field::BitField;
 use crate::value::charset::utf8;
 
 pub(super) const SMALL_OBJECT: u8 = 0;
@@ -34,29 +35,44 @@ const OPAQUE: u8 = 15;
 
 /// The two of the `Limits` that a document carries with it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bounds {
-    pub(super) max_depth: u8,
-    pub(super) max_expansion: u8,
-}
+pub(super) struct Bounds(u64);
 
 impl Bounds {
+    const MAX_DEPTH: BitField = BitField::first(8);
+    const MAX_EXPANSION: BitField = Self::MAX_DEPTH.then(8);
+
+    #[inline(always)]
+    pub(super) fn new(max_depth: u8, max_expansion: u8) -> Self {
+        Self(Self::MAX_DEPTH.pack(max_depth) | Self::MAX_EXPANSION.pack(max_expansion))
+    }
+
+    #[inline(always)]
+    pub(super) fn max_depth(self) -> u8 {
+        Self::MAX_DEPTH.get(self.0) as u8
+    }
+
+    #[inline(always)]
+    pub(super) fn max_expansion(self) -> u8 {
+        Self::MAX_EXPANSION.get(self.0) as u8
+    }
+
     /// The depth of what is in a container that lies at `depth`.
     #[inline(always)]
     pub(super) fn descend(self, depth: u8) -> Read<u8> {
-        if depth < self.max_depth { Ok(depth + 1) } else { Err(Flaw::Depth) }
+        if depth < self.max_depth() { Ok(depth + 1) } else { Err(Flaw::Depth) }
     }
 
     /// How many bytes may be read from an input of `size` bytes.
     #[inline(always)]
     pub(super) fn budget(self, size: usize) -> Budget {
-        Budget(size.saturating_mul(self.max_expansion.into()))
+        Budget(size.saturating_mul(self.max_expansion().into()))
     }
 
     #[cold]
     pub(super) fn explain(self, flaw: Flaw) -> Error {
         match flaw {
-            Flaw::Depth => Error::limit(flaw, "json_depth", self.max_depth),
-            Flaw::Expansion => Error::limit(flaw, "json_expansion", self.max_expansion),
+            Flaw::Depth => Error::limit(flaw, "json_depth", self.max_depth()),
+            Flaw::Expansion => Error::limit(flaw, "json_expansion", self.max_expansion()),
             _ => Error::new(ErrorKind::InvalidValue, flaw.to_string()),
         }
     }

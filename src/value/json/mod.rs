@@ -51,7 +51,7 @@ pub struct Json<'a> {
 impl<'a> Json<'a> {
     #[inline(always)]
     pub(crate) fn new(bytes: &'a [u8], max_depth: u8, max_expansion: u8) -> Self {
-        Self { bytes, bounds: Bounds { max_depth, max_expansion } }
+        Self { bytes, bounds: Bounds::new(max_depth, max_expansion) }
     }
 
     /// The stored bytes. They can be empty, which the server reads as JSON `null`.
