@@ -14,7 +14,18 @@ pub(crate) fn power_of_ten(exponent: u8) -> u32 {
 /// The two digits of a number below 100.
 #[inline(always)]
 pub(crate) fn pair(number: u8) -> [u8; 2] {
-    [b'0' + number / 10, b'0' + number % 10]
+    /// An entry for every `u8` leaves no bound to check.
+    #[allow(clippy::indexing_slicing, reason = "evaluated at compile time")]
+    const PAIRS: [[u8; 2]; 256] = {
+        let mut pairs = [[0; 2]; 256];
+        let mut number = 0;
+        while number < pairs.len() {
+            pairs[number] = [b'0' + number as u8 / 10, b'0' + number as u8 % 10];
+            number += 1;
+        }
+        pairs
+    };
+    PAIRS.get(usize::from(number)).copied().unwrap_or_default()
 }
 
 /// The two hexadecimal digits of a byte. `ten` is `b'a'` or `b'A'`.

@@ -18,7 +18,18 @@ pub(super) struct Shape<'a> {
     pub(super) table: &'a Table,
     present: &'a [u8],
     pub(super) count: usize,
-    has_options: bool,
+    form: Form,
+}
+
+/// Which bitmaps an image needs. It takes a whole word, so that a row is copied without any narrow moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)]
+enum Form {
+    /// Every column in turn, which needs no bitmap but that of NULLs.
+    Plain,
+    SomeColumns,
+    /// The after image of a partial update.
+    WithOptions,
 }
 
 /// The bitmaps that start an image.
@@ -31,7 +42,7 @@ pub(super) struct Bitmaps<'a> {
 /// What those bitmaps say of one [`Span`], with a bit for each of its columns.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Masks {
-    pub(super) absent: u64,
+    pub(super) present: u64,
     /// Absent or NULL.
     pub(super) missing: u64,
     pub(super) diffs: u64,
@@ -46,23 +57,28 @@ impl<'a> Shape<'a> {
             let spare = 0xffu8.unbounded_shl((table.columns().len() - index * 8).min(8) as u32);
             count -= (byte | spare).count_zeros() as usize;
         }
-        Self { table, present, count, has_options }
+        let form = match has_options {
+            true => Form::WithOptions,
+            false if count == table.columns().len() => Form::Plain,
+            false => Form::SomeColumns,
+        };
+        Self { table, present, count, form }
     }
 
     #[inline]
     pub(super) fn is_empty(self) -> bool {
-        self.count == 0 && !self.has_options
+        self.count == 0 && self.form != Form::WithOptions
     }
 
-    /// Whether an image is every column in turn, which needs no bitmap but that of NULLs.
     #[inline(always)]
     pub(super) fn is_plain(self) -> bool {
-        self.count == self.table.columns().len() && !self.has_options
+        self.form == Form::Plain
     }
 
     #[inline(always)]
     pub(super) fn bitmaps(self, image: &'a [u8]) -> Parsed<'a, Bitmaps<'a>> {
-        let (input, diffs) = if self.has_options { diff_bitmap(self.table, image)? } else { (image, &[][..]) };
+        let (input, diffs) =
+            if self.form == Form::WithOptions { diff_bitmap(self.table, image)? } else { (image, &[][..]) };
         let (input, nulls) = take(bitmap_size(self.count))(input)?;
         Ok((input, Bitmaps { diffs, nulls }))
     }
@@ -85,7 +101,7 @@ impl<'a> Shape<'a> {
     #[inline(always)]
     fn masks(self, image: &'a [u8], index: usize, span: &Span) -> Masks {
         if self.is_plain() {
-            return Masks { absent: 0, missing: bitmap_word(image, index) & span.all, diffs: 0 };
+            return Masks { present: span.all, missing: bitmap_word(image, index) & span.all, diffs: 0 };
         }
         self.spread_masks(image, index, span)
     }
@@ -97,23 +113,31 @@ impl<'a> Shape<'a> {
         let present = bitmap_word(self.present, index) & span.all;
         let nulls = spread(nulls, count_bits((0..index).map(|earlier| bitmap_word(self.present, earlier))), present);
         let diffs = spread(diffs, json_columns(self.table.spans().get(..index).unwrap_or_default()), span.json);
-        let absent = span.all & !present;
-        Masks { absent, missing: absent | nulls, diffs }
+        Masks { present, missing: span.all & !present | nulls, diffs }
     }
 
     /// What follows the image that starts `image`, if each of its values is all there.
     #[inline(never)]
     pub(super) fn skip(&self, image: &'a [u8]) -> Option<&'a [u8]> {
-        let (mut input, _) = self.bitmaps(image).ok()?;
-        let mut index = 0;
-        while let Some((span, columns)) = self.table.span(index) {
-            input = span.skip(columns, self.masks(image, index, span).missing, input)?;
-            index += 1;
-        }
-        Some(input)
+        let (input, _) = self.bitmaps(image).ok()?;
+        let input = self.skip_span(image, 0, input)?;
+        if self.table.spans().len() > 1 { self.skip_later_spans(image, input) } else { Some(input) }
+    }
+
+    /// Out of line, so that a narrow table does not pay for setting up the loop.
+    #[inline(never)]
+    fn skip_later_spans(&self, image: &'a [u8], input: &'a [u8]) -> Option<&'a [u8]> {
+        (1..self.table.spans().len()).try_fold(input, |input, index| self.skip_span(image, index, input))
+    }
+
+    #[inline(always)]
+    fn skip_span(&self, image: &'a [u8], index: usize, input: &'a [u8]) -> Option<&'a [u8]> {
+        let Some((span, columns)) = self.table.span(index) else { return Some(input) };
+        span.skip(columns, self.masks(image, index, span).missing, input)
     }
 }
 
+#[inline(never)]
 fn diff_bitmap<'a>(table: &Table, image: &'a [u8]) -> Parsed<'a, &'a [u8]> {
     let (input, options) = packed(image)?;
     let bits = if options & PARTIAL_JSON == 0 { 0 } else { json_columns(table.spans()) };

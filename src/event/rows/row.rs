@@ -74,7 +74,7 @@ impl<'a> Row<'a> {
     pub fn iter(&self) -> Cells<'a> {
         let (input, _) = self.shape.bitmaps(self.image).unwrap_or_default();
         let (columns, masks) = self.shape.span(self.image, 0).unwrap_or_default();
-        Cells { row: *self, span: 0, columns: columns.iter(), masks, input }
+        Cells { row: *self, span: 0, columns, masks, run: [].iter(), input }
     }
 
     /// The cell of the column with this name, if there is one and it was logged. This walks the row up to it.
@@ -118,10 +118,33 @@ impl<'a> IntoIterator for &Row<'a> {
 pub struct Cells<'a> {
     row: Row<'a>,
     span: usize,
-    /// What is left of the current span.
-    columns: slice::Iter<'a, Column>,
+    /// Those of the current span.
+    columns: &'a [Column],
+    /// A column leaves `present` when it enters `run`.
     masks: Masks,
+    /// What is left of a run of neighbouring columns that are all present.
+    run: slice::Iter<'a, Column>,
     input: &'a [u8],
+}
+
+impl<'a> Cells<'a> {
+    /// Starts the next run, and takes its first column.
+    #[inline(always)]
+    fn next_run(&mut self) -> Option<&'a Column> {
+        while self.masks.present == 0 {
+            self.span += 1;
+            if self.span >= self.row.table().spans().len() {
+                return None;
+            }
+            (self.columns, self.masks) = self.row.shape.later_span(self.row.image, self.span)?;
+        }
+        let present = self.masks.present;
+        // Adding the lowest bit of the run carries through it, into the bit just past its end.
+        let carried = present.wrapping_add(present & present.wrapping_neg());
+        self.masks.present &= carried;
+        self.run = self.columns.get(present.trailing_zeros() as usize..carried.trailing_zeros() as usize)?.iter();
+        self.run.next()
+    }
 }
 
 impl<'a> Iterator for Cells<'a> {
@@ -129,28 +152,17 @@ impl<'a> Iterator for Cells<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Cell<'a>> {
-        loop {
-            let Some(column) = self.columns.next() else {
-                self.span += 1;
-                if self.span >= self.row.table().spans().len() {
-                    return None;
-                }
-                let (columns, masks) = self.row.shape.later_span(self.row.image, self.span)?;
-                (self.columns, self.masks) = (columns.iter(), masks);
-                continue;
-            };
-            let is_in = |mask: u64| mask & column.span_bit != 0;
-            let cell = Cell { event: self.row.event, column, input: None, diffs: self.masks.diffs };
-            if !is_in(self.masks.missing) {
-                let input = self.input;
-                // `Row::split` has walked these same bytes, so there is no error to lose.
-                self.input = column.extent.take(input).ok()?.0;
-                return Some(Cell { input: Some(input), ..cell });
-            }
-            if !is_in(self.masks.absent) {
-                return Some(cell);
-            }
+        let column = match self.run.next() {
+            Some(column) => column,
+            None => self.next_run()?,
+        };
+        let mut input = None;
+        if self.masks.missing & column.span_bit == 0 {
+            input = Some(self.input);
+            // `Row::split` has walked these same bytes, so there is no error to lose.
+            self.input = column.extent.take(self.input).ok()?.0;
         }
+        Some(Cell { event: self.row.event, column, input, diffs: self.masks.diffs })
     }
 }
 

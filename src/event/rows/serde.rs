@@ -173,6 +173,7 @@ fn decode<'a>(cell: &Cell<'a>) -> Result<Value<'a>> {
     cell.value()
 }
 
+#[inline(always)]
 fn read<'de, S: DeserializeSeed<'de>>(cell: Cell<'de>, seed: S) -> Result<S::Value> {
     seed.deserialize(decode(&cell)?).map_err(|error| cell.pinpoint(error))
 }
@@ -205,13 +206,14 @@ impl<'de> MapAccess<'de> for ByName<'de> {
         let field = self.fields.and_then(|fields| *fields.get(column.index())?);
         self.pending = Some((cell, field.is_some() || self.fields.is_none()));
         // A column with no field is still named, for the sake of `deny_unknown_fields`.
-        let key = match field.or(column.name()) {
+        let key = match field.or_else(|| column.name()) {
             Some(name) => seed.deserialize(BorrowedStrDeserializer::new(name)),
             None => with_text(format_args!("@{}", column.index() + 1), |at| seed.deserialize(StrDeserializer::new(at))),
         };
         key.map(Some).map_err(|error| cell.pinpoint(error))
     }
 
+    #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value> {
         match self.pending.take() {
             Some((cell, true)) => read(cell, seed),

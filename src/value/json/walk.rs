@@ -122,7 +122,8 @@ impl<'a, V: JsonVisitor<'a>, const CHECK_ONLY: bool> Walker<'_, V, CHECK_ONLY> {
             self.visitor.start_array(count)
         }
         let (start, run) = if object { key_run(&container).unwrap_or_default() } else { (0, &[][..]) };
-        let (is_sound, keys) = if CHECK_ONLY { (is_ascii(run), "") } else { (false, text(run).unwrap_or_default()) };
+        let (is_sound, keys) =
+            if CHECK_ONLY || !object { (is_ascii(run), "") } else { (false, text(run).unwrap_or_default()) };
         for index in 0..count {
             if object {
                 let key = container.key_range(index)?;

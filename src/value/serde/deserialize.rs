@@ -9,11 +9,11 @@ use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::parts::{Part, visit_each_byte};
-use super::serialize::Resolved;
+use super::serialize::{Resolved, signed};
 use crate::digits::{Sink, StackText};
 use crate::error::{Error, ErrorKind, Result};
 use crate::value::number_text::{RUST_DECIMAL_DIGITS, fit_rust_decimal, with_text};
-use crate::value::{DateTime, Value};
+use crate::value::{DateTime, Int, Timestamp, Value};
 
 /// Whether a visitor makes a type under `path`.
 ///
@@ -45,17 +45,39 @@ fn visit_datetime<'de, V: Visitor<'de>>(datetime: DateTime, visitor: V) -> Resul
     })
 }
 
+fn visit_timestamp<'de, V: Visitor<'de>>(timestamp: Timestamp, visitor: V) -> Result<V::Value> {
+    visit_written(visitor, |text| timestamp.put_rfc3339(text))
+}
+
+#[inline(always)]
+fn visit_cow<'de, V: Visitor<'de>>(text: Cow<'de, str>, visitor: V) -> Result<V::Value> {
+    match text {
+        Cow::Borrowed(text) => visitor.visit_borrowed_str(text),
+        Cow::Owned(text) => visitor.visit_string(text),
+    }
+}
+
+#[inline(always)]
+fn visit_int<'de, V: Visitor<'de>>(int: Int, visitor: V) -> Result<V::Value> {
+    match int.is_unsigned() {
+        Some(true) => visitor.visit_u64(int.as_unsigned()),
+        _ => visitor.visit_i64(signed(int)?),
+    }
+}
+
 fn visit_rust_decimal<'de, V: Visitor<'de>>(value: Value<'de>, visitor: V) -> Result<V::Value> {
     let visit = |visitor: V, text: &str| visitor.visit_str(fit_rust_decimal(text)?);
-    match Resolved::new(value)? {
-        Resolved::Decimal(decimal) if decimal.precision() <= RUST_DECIMAL_DIGITS => {
+    match value {
+        Value::Decimal(decimal) if decimal.precision() <= RUST_DECIMAL_DIGITS => {
             visit_written(visitor, |text| decimal.put_text(text))
         }
-        Resolved::Decimal(decimal) => with_text(decimal, |text| visit(visitor, text)),
-        Resolved::Float(float) => with_text(float, |text| visit(visitor, text)),
-        Resolved::Double(double) => with_text(double, |text| visit(visitor, text)),
-        Resolved::Text(text) => visit(visitor, &text),
-        other => other.visit(visitor),
+        Value::Decimal(decimal) => with_text(decimal, |text| visit(visitor, text)),
+        Value::Float(float) => with_text(float, |text| visit(visitor, text)),
+        Value::Double(double) => with_text(double, |text| visit(visitor, text)),
+        _ => match Resolved::new(value)? {
+            Resolved::Text(text) => visit(visitor, &text),
+            other => other.visit(visitor),
+        },
     }
 }
 
@@ -63,7 +85,11 @@ fn visit_text<'de, V: Visitor<'de>>(value: Value<'de>, visitor: V) -> Result<V::
     match value {
         _ if makes::<V>("rust_decimal::") => visit_rust_decimal(value, visitor),
         Value::Timestamp(timestamp) if !makes::<V>("chrono::datetime::") => visit_datetime(timestamp.to_utc(), visitor),
-        Value::Str(string) if !string.is_binary() => Resolved::Text(string.to_str()?).visit(visitor),
+        Value::Timestamp(timestamp) => visit_timestamp(timestamp, visitor),
+        Value::DateTime(datetime) => visit_datetime(datetime, visitor),
+        Value::Date(date) => visit_written(visitor, |text| date.put_text(text)),
+        Value::Time(time) => visit_written(visitor, |text| time.put_text(text)),
+        Value::Str(string) if !string.is_binary() => visit_cow(string.to_str()?, visitor),
         Value::Json(_)
         | Value::Float(_)
         | Value::Double(_)
@@ -117,9 +143,8 @@ impl<'de> Resolved<'de> {
             Self::Date(date) => visit_written(visitor, |text| date.put_text(text)),
             Self::Time(time) => visit_written(visitor, |text| time.put_text(text)),
             Self::DateTime(datetime) => visit_datetime(datetime, visitor),
-            Self::Timestamp(timestamp) => visit_written(visitor, |text| timestamp.put_rfc3339(text)),
-            Self::Text(Cow::Borrowed(text)) => visitor.visit_borrowed_str(text),
-            Self::Text(Cow::Owned(text)) => visitor.visit_string(text),
+            Self::Timestamp(timestamp) => visit_timestamp(timestamp, visitor),
+            Self::Text(text) => visit_cow(text, visitor),
             Self::Bytes(Cow::Borrowed(bytes)) => visitor.visit_borrowed_bytes(bytes),
             Self::Bytes(Cow::Owned(bytes)) => visitor.visit_byte_buf(bytes),
             Self::Diffs(_) => refuse(
@@ -149,6 +174,7 @@ macro_rules! integers {
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
             unless_json!(self.$method(visitor));
             match self {
+                Self::Int(int) => visit_int(int, visitor),
                 Self::Enum(value) => visitor.visit_u64(value.index().into()),
                 Self::Set(set) => visitor.visit_u64(set.bits()),
                 Self::Decimal(decimal) => visitor.$visit(same_digits(decimal)?),
@@ -165,14 +191,16 @@ macro_rules! floats {
                 return visit_rust_decimal(self, visitor);
             }
             unless_json!(self.$method(visitor));
-            match Resolved::new(self)? {
-                Resolved::Signed(number) => visitor.$visit(same_digits(number)?),
-                Resolved::Unsigned(number) => visitor.$visit(same_digits(number)?),
-                Resolved::Decimal(decimal) => visitor.$visit(same_digits(decimal)?),
-                Resolved::Double(double) if f64::from(double as $type) != double => {
-                    refuse("the DOUBLE does not fit f32 exactly")
-                }
-                other => other.visit(visitor),
+            match self {
+                Self::Float(float) => visitor.visit_f32(float),
+                Self::Double(double) if f64::from(double as $type) == double => visitor.visit_f64(double),
+                Self::Double(_) => refuse("the DOUBLE does not fit f32 exactly"),
+                Self::Decimal(decimal) => visitor.$visit(same_digits(decimal)?),
+                _ => match Resolved::new(self)? {
+                    Resolved::Signed(number) => visitor.$visit(same_digits(number)?),
+                    Resolved::Unsigned(number) => visitor.$visit(same_digits(number)?),
+                    other => other.visit(visitor),
+                },
             }
         }
     )*};

@@ -42,7 +42,7 @@ impl<'a> Resolved<'a> {
         Ok(match value {
             Value::Null => Self::Null,
             Value::Int(int) if int.is_unsigned() == Some(true) => Self::Unsigned(int.as_unsigned()),
-            Value::Int(int) => int.get().map(|_| Self::Signed(int.as_signed())).ok_or_else(unknown_sign)?,
+            Value::Int(int) => Self::Signed(signed(int)?),
             Value::Float(float) => Self::Float(float),
             Value::Double(double) => Self::Double(double),
             Value::Decimal(decimal) => Self::Decimal(decimal),
@@ -92,6 +92,13 @@ impl<'a> Resolved<'a> {
     }
 }
 
+/// The value of an integer that is not known to be unsigned.
+#[inline(always)]
+pub(super) fn signed(int: Int) -> Result<i64> {
+    int.get().map(|_| int.as_signed()).ok_or_else(unknown_sign)
+}
+
+#[cold]
 fn unknown_sign() -> Error {
     let message = "the value depends on whether the column is unsigned, which is not known; \
                    supply a schema, or `Options::assume_signed`";
