@@ -25,6 +25,7 @@ mod limits;
 mod options;
 mod position;
 mod read;
+mod salvage;
 mod schema;
 mod select;
 #[cfg(feature = "serde")]

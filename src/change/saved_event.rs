@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{CRC_LEN, Event, FormatDescription, Header, Origin};
+use crate::event::{CRC_LEN, Event, FormatDescription, Header, LogKind, Origin};
 use crate::options::Options;
 use crate::table::Table;
 
@@ -72,7 +72,8 @@ impl SavedEvent {
             inflated_size: options.limits.inflated_size,
             span: Some(self.offset..self.end_offset),
             in_payload: self.in_payload,
-            pasted: false,
+            kind: LogKind::Binlog,
+            in_use: false,
         };
         Event::from_parts(self.bytes.0.clone().into(), Arc::new(origin), table, self.offset).ok_or_else(damaged)
     }

@@ -417,11 +417,12 @@ impl Tracker {
         }
         // What is pasted is an excerpt, so its rows count whether or not their commit came with them.
         if let State::Open(open) = &self.state
-            && open.event.origin().pasted
+            && open.event.origin().kind == crate::event::LogKind::Pasted
         {
             self.commit_without_event();
         }
-        let is_pasted = matches!(&self.state, State::Announced(first, _) if first.origin().pasted);
+        let is_pasted =
+            matches!(&self.state, State::Announced(first, _) if first.origin().kind == crate::event::LogKind::Pasted);
         let kind = if is_expected || self.in_use { ErrorKind::Unfinished } else { ErrorKind::Truncated };
         let error = self.current().map(|open| Error::new(kind, message).in_file(open.file()).at(open.offset()));
         self.abandon();

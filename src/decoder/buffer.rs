@@ -8,6 +8,10 @@ use bytes::{Buf, Bytes};
 
 use crate::event::{Block, EventParts, Header, Origin};
 
+/// A stream is pushed an event at a time, so blocks up to this size are kept to be used again.
+const MAX_SPARE_SIZE: usize = 16 << 10;
+const MAX_SPARES: usize = 256;
+
 #[derive(Debug)]
 pub(super) struct Buffer {
     block: Arc<Block>,
@@ -18,16 +22,22 @@ pub(super) struct Buffer {
     queue: VecDeque<Bytes>,
     /// The bytes in `queue`.
     queued: usize,
+    /// Blocks that events still referred to when they were left, oldest first.
+    spares: VecDeque<Arc<Block>>,
 }
 
 impl Buffer {
     pub(super) fn new(origin: Arc<Origin>) -> Self {
         let block = Arc::new(Block { bytes: Bytes::new(), origin, extras: None });
-        Self { block, cursor: 0, partial: Vec::new(), wanted: 0, queue: VecDeque::new(), queued: 0 }
+        let (queue, spares) = (VecDeque::new(), VecDeque::new());
+        Self { block, cursor: 0, partial: Vec::new(), wanted: 0, queue, queued: 0, spares }
     }
 
+    #[inline]
     pub(super) fn push(&mut self, chunk: Bytes) {
-        if !chunk.is_empty() {
+        if self.is_empty() {
+            self.set_block(chunk);
+        } else if !chunk.is_empty() {
             self.queued += chunk.len();
             self.queue.push_back(chunk);
         }
@@ -50,15 +60,18 @@ impl Buffer {
     }
 
     /// After a [`fill`](Self::fill) has failed, all the bytes that there are.
+    #[inline]
     pub(super) fn leftover(&self) -> &[u8] {
         if self.partial.is_empty() { self.front() } else { &self.partial }
     }
 
     /// The bytes that have arrived and not been taken.
+    #[inline]
     pub(super) fn len(&self) -> usize {
         self.leftover().len() + self.queued
     }
 
+    #[inline]
     pub(super) fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -97,6 +110,7 @@ impl Buffer {
 
     pub(super) fn clear(&mut self) {
         self.queue.clear();
+        self.spares.clear();
         self.queued = 0;
         self.partial = Vec::new();
         self.set_block(Bytes::new());
@@ -138,9 +152,31 @@ impl Buffer {
 
     fn set_block(&mut self, bytes: Bytes) {
         self.cursor = 0;
-        match Arc::get_mut(&mut self.block) {
-            Some(block) => block.bytes = bytes,
-            None => self.block = Arc::new(Block { bytes, origin: Arc::clone(self.origin()), extras: None }),
+        if let Some(block) = unshared(&mut self.block) {
+            block.bytes = bytes;
+            return;
+        }
+        let next = if let Some(spare) = self.spares.front_mut().and_then(unshared) {
+            spare.bytes = bytes;
+            if !Arc::ptr_eq(&spare.origin, &self.block.origin) {
+                spare.origin = Arc::clone(&self.block.origin);
+            }
+            self.spares.pop_front()
+        } else {
+            Some(Arc::new(Block { bytes, origin: Arc::clone(self.origin()), extras: None }))
+        };
+        let left = next.map(|next| mem::replace(&mut self.block, next));
+        if let Some(left) = left.filter(|left| left.bytes.len() <= MAX_SPARE_SIZE) {
+            if self.spares.len() == MAX_SPARES {
+                self.spares.pop_front();
+            }
+            self.spares.push_back(left);
         }
     }
+}
+
+/// Looks at the count first, which spares a locked instruction when the answer is no.
+#[inline]
+fn unshared(block: &mut Arc<Block>) -> Option<&mut Block> {
+    if Arc::strong_count(block) == 1 { Arc::get_mut(block) } else { None }
 }

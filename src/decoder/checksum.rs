@@ -38,7 +38,7 @@ impl Checksum {
     #[inline(never)]
     pub(super) fn count_intact(&mut self, first: &[u8], bytes: &[u8]) -> usize {
         let size_at = |bytes: &[u8], at: usize| Some(Header::new(bytes.get(at..)?.first_chunk()?).size() as usize);
-        if first.len() >= LARGE_EVENT {
+        if first.len() >= LARGE_EVENT || first.len() == bytes.len() {
             return self.holds(first).into();
         }
         self.run.clear();

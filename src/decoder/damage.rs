@@ -138,6 +138,7 @@ impl Damage {
 }
 
 /// What an event's `log_pos` is ahead of its end by: 0 where the server wrote it.
+#[inline]
 pub(super) fn shift_of(header: Header, offset: u64) -> u32 {
     header.log_pos().wrapping_sub(header.size()).wrapping_sub(offset as u32)
 }

@@ -27,6 +27,7 @@ use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, EventParts, Extras, Query};
 use crate::options::Options;
+use crate::salvage::Loss;
 use crate::schema::Schema;
 
 /// Turns bytes into [`Event`]s, doing no I/O of its own. Use a [`Reader`](crate::Reader) for files.
@@ -101,6 +102,7 @@ impl Decoder {
     }
 
     /// Adds the next bytes. A `Vec<u8>` or a `Bytes` is taken without copying.
+    #[inline]
     pub fn push(&mut self, bytes: impl Into<Bytes>) {
         if self.failure.is_none() {
             self.framer.push(bytes.into());
@@ -115,19 +117,32 @@ impl Decoder {
     /// later call gives the same error, unless it is [`Skipped`](crate::ErrorKind::Skipped).
     #[inline]
     pub fn next_event(&mut self) -> Result<Option<Event>> {
-        match self.next_ordinary() {
+        match self.next_fast() {
             Some(parts) => Ok(Some(parts.to_event())),
-            None => self.next_with_care(),
+            None => self.next_slow(),
         }
+    }
+
+    /// As [`next_event`](Self::next_event), but over the last event, which spares its reference counts.
+    #[inline(always)]
+    pub(crate) fn next_into(&mut self, event: &mut Event) -> Result<bool> {
+        if let Some(parts) = self.next_fast() {
+            event.overwrite(parts);
+            return Ok(true);
+        }
+        if self.framer.is_drained() && self.unpacker.is_none() && self.failure.is_none() {
+            return Ok(false);
+        }
+        Ok(self.next_slow()?.map(|next| *event = next).is_some())
     }
 
     /// The next event, if it is one of the many that need nothing but a cached table. A `Query` is a `BEGIN`.
     #[inline(always)]
-    pub(crate) fn next_ordinary(&mut self) -> Option<EventParts<'_>> {
-        if self.unpacker.is_some() {
-            return None;
-        }
-        let (header, data, format) = self.framer.peek_ordinary(&self.options)?;
+    pub(crate) fn next_fast(&mut self) -> Option<EventParts<'_>> {
+        let (header, data, format) = match &self.unpacker {
+            None => self.framer.peek(&self.options)?,
+            Some(unpacker) => unpacker.peek(&self.options.limits)?,
+        };
         let post_header_len = || format.post_header_len(header.event_type());
         let table = match header.event_type() {
             EventType::GTID | EventType::ANONYMOUS_GTID | EventType::MARIADB_GTID | EventType::XID => None,
@@ -137,11 +152,15 @@ impl Decoder {
             event_type if event_type.is_plain_rows() => Some(self.tables.find_cached(data, post_header_len())?),
             _ => return None,
         };
-        Some(EventParts { table, ..self.framer.take_ordinary(header) })
+        let parts = match &mut self.unpacker {
+            None => self.framer.take(header),
+            Some(unpacker) => unpacker.take(header),
+        };
+        Some(EventParts { table, ..parts })
     }
 
     #[inline(never)]
-    fn next_with_care(&mut self) -> Result<Option<Event>> {
+    fn next_slow(&mut self) -> Result<Option<Event>> {
         let Some(mut event) = self.next_framed().map_err(|error| self.fail(error))? else { return Ok(None) };
         self.interpret(&mut event)
             .map_err(|error| self.fail(self.in_sound_frame(event.pinpoint(error), event.end_offset())))?;
@@ -173,6 +192,12 @@ impl Decoder {
     #[inline]
     pub(crate) fn options(&self) -> &Options {
         &self.options
+    }
+
+    pub(crate) fn set_options(&mut self, options: Options) {
+        self.options = options;
+        self.tables.invalidate();
+        self.framer.set_limits(&self.options.limits);
     }
 
     pub(crate) fn is_stream(&self) -> bool {
@@ -228,7 +253,7 @@ impl Decoder {
     /// When salvaging, an error inside an event that ends at `end` costs only that event.
     #[cold]
     fn in_sound_frame(&self, error: Error, end: u64) -> Error {
-        let is_skipped = self.options.salvage && error.kind() != ErrorKind::MissingFeature;
+        let is_skipped = self.options.salvage && Loss::Event.covers(error.kind());
         if is_skipped { damage::skipped(&error, error.offset().unwrap_or(end), end) } else { error }
     }
 

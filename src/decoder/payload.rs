@@ -8,7 +8,7 @@ use super::buffer::Buffer;
 use super::zstd::Zstd;
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Event, Header, Origin, TransactionPayload};
+use crate::event::{Event, EventParts, FormatDescription, Header, Origin, TransactionPayload};
 use crate::limits::Limits;
 
 const PIECE_SIZE: u64 = 128 << 10;
@@ -38,6 +38,20 @@ impl Unpacker {
         })
     }
 
+    /// The header and data of the next event, if it lies whole in what has been unpacked.
+    #[inline(always)]
+    pub(super) fn peek(&self, limits: &Limits) -> Option<(Header, &[u8], &FormatDescription)> {
+        let front = self.buffer.front();
+        let header = Header::new(front.first_chunk()?);
+        let size = Some(header.size() as usize).filter(|&size| size <= limits.inflated_size)?;
+        Some((header, front.get(Header::LEN..size)?, &self.buffer.origin().format))
+    }
+
+    #[inline(always)]
+    pub(super) fn take(&mut self, header: Header) -> EventParts<'_> {
+        self.buffer.take_event(header, self.offset)
+    }
+
     /// The next event inside, or `None` after the last.
     pub(super) fn next_event(&mut self, zstd: &mut Zstd, limits: &Limits) -> Result<Option<Event>> {
         self.unpack(zstd, limits).map_err(|error| {
@@ -60,7 +74,7 @@ impl Unpacker {
                     return Err(Error::limit(what, "inflated_size", limits.inflated_size));
                 }
                 if self.buffer.fill(size) {
-                    return Ok(Some(self.buffer.take_event(header, self.offset).to_event()));
+                    return Ok(Some(self.take(header).to_event()));
                 }
             }
             let piece = if self.compressed {

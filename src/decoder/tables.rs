@@ -81,8 +81,16 @@ impl Tables {
     }
 
     fn make_room(&mut self, limits: &Limits) -> Result<()> {
-        if self.entries.len() >= limits.cached_tables || self.memory > limits.table_memory {
-            self.entries.retain(|_, entry| entry.statement == self.statement);
+        // Dropping every second entry keeps some hits for a workload that cycles through a few too many tables.
+        for keeps_half in [true, false] {
+            if self.entries.len() < limits.cached_tables && self.memory <= limits.table_memory {
+                return Ok(());
+            }
+            let mut is_kept = keeps_half;
+            self.entries.retain(|_, entry| {
+                is_kept = keeps_half && !is_kept;
+                is_kept || entry.statement == self.statement
+            });
             self.memory = self.entries.values().map(|entry| entry.table.memory).sum();
         }
         if self.entries.len() >= limits.cached_tables {

@@ -22,8 +22,28 @@ pub(crate) struct Origin {
     /// The offsets of events that have no bytes of their own in the file.
     pub(crate) span: Option<Range<u64>>,
     pub(crate) in_payload: bool,
-    /// From `BINLOG '...'` text, which holds only some of a transaction's events.
-    pub(crate) pasted: bool,
+    pub(crate) kind: LogKind,
+    /// Whether the file's own `Format_desc` has the in-use flag. A relay log holds the source's too.
+    pub(crate) in_use: bool,
+}
+
+impl Origin {
+    /// What to go by until a `Format_desc` has come.
+    pub(crate) fn assumed(kind: LogKind, inflated_size: usize) -> Self {
+        let format = Arc::new(FormatDescription::assumed(false));
+        Self { file: None, format, crc_len: 0, inflated_size, span: None, in_payload: false, kind, in_use: false }
+    }
+}
+
+/// What the events are read from. The framer decides it, at a file's first event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LogKind {
+    Binlog,
+    /// A transaction can go on in the next file, and `log_pos` is the source's.
+    RelayLog,
+    Stream,
+    /// `BINLOG '...'` text, which holds only some of a transaction's events.
+    Pasted,
 }
 
 #[derive(Debug)]

@@ -1,11 +1,11 @@
 //! One event, which owns a share of its read buffer.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use bytes::Bytes;
 
-use super::block::{Block, Extras, Origin};
+use super::block::{Block, Extras, LogKind, Origin};
 use super::{Body, FormatDescription, Header};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Fault, Result};
@@ -126,7 +126,7 @@ impl Event {
 
     /// Whether this is a file's own `Format_desc`.
     pub(crate) fn starts_file(&self) -> bool {
-        self.event_type == EventType::FORMAT_DESCRIPTION && self.offset == 4 && !self.origin().pasted
+        self.event_type == EventType::FORMAT_DESCRIPTION && self.offset == 4 && self.origin().kind != LogKind::Pasted
     }
 
     /// Adds this event's file, offset, type and table to an error that has none.
@@ -185,6 +185,21 @@ impl Event {
             event.attach(Extras::default());
         }
         Some(event)
+    }
+
+    /// An empty event to [`overwrite`](Self::overwrite).
+    pub(crate) fn placeholder() -> Self {
+        static EMPTY: LazyLock<Arc<Block>> = LazyLock::new(|| {
+            let origin = Arc::new(Origin::assumed(LogKind::Stream, 0));
+            Arc::new(Block { bytes: Bytes::new(), origin, extras: None })
+        });
+        Self { block: Arc::clone(&EMPTY), table: None, offset: 0, start: 0, size: 0, event_type: EventType(0) }
+    }
+
+    /// Whether the event can have warnings or schema changes.
+    #[inline]
+    pub(crate) fn has_extras(&self) -> bool {
+        self.block.extras.is_some()
     }
 
     /// Becomes `other`. Reference counts are dear, so they change only if they have to.

@@ -31,7 +31,7 @@ mod xid;
 
 pub use append_block::FileBlock;
 pub use binlog_checkpoint::BinlogCheckpoint;
-pub(crate) use block::{Block, CRC_LEN, Extras, Origin};
+pub(crate) use block::{Block, CRC_LEN, Extras, LogKind, Origin};
 pub use body::Body;
 pub use delete_file::DeleteFile;
 pub use event::Event;

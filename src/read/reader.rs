@@ -127,7 +127,7 @@ impl Reader {
     /// Sets the options. Call it before the first event is read.
     #[must_use]
     pub fn with_options(mut self, options: Options) -> Self {
-        self.decoder = Decoder::for_file(options);
+        self.decoder.set_options(options);
         self
     }
 
@@ -330,9 +330,9 @@ impl Iterator for Reader {
     #[inline(always)]
     fn next(&mut self) -> Option<Result<Event>> {
         // The event is built last and whole, as moving one that has just been written stalls the processor.
-        let Event { block, table, offset, start, size, event_type } = match self.decoder.next_ordinary() {
+        let Event { block, table, offset, start, size, event_type } = match self.decoder.next_fast() {
             Some(parts) => parts.to_event(),
-            None => match self.next_with_care()? {
+            None => match self.next_slow()? {
                 Ok(event) => event,
                 Err(error) => return Some(Err(error)),
             },
@@ -343,12 +343,12 @@ impl Iterator for Reader {
 
 impl Reader {
     #[inline(always)]
-    pub(super) fn next_ordinary(&mut self) -> Option<EventParts<'_>> {
-        self.decoder.next_ordinary()
+    pub(super) fn next_fast(&mut self) -> Option<EventParts<'_>> {
+        self.decoder.next_fast()
     }
 
     #[inline(never)]
-    fn next_with_care(&mut self) -> Option<Result<Event>> {
+    fn next_slow(&mut self) -> Option<Result<Event>> {
         loop {
             let error = match self.decoder.next_event() {
                 Ok(Some(mut event)) => match self.sequence.observe(&mut event) {

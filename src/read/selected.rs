@@ -61,7 +61,7 @@ impl SelectedEvents {
         let mut is_read = false;
         if self.is_plain
             && let (Some(shortcut), Some(event)) = (&mut self.shortcut, &mut self.lent)
-            && let Some(parts) = self.reader.next_ordinary()
+            && let Some(parts) = self.reader.next_fast()
         {
             event.overwrite(parts);
             if shortcut.takes_ordinary(event, &self.tracker) {
@@ -75,7 +75,7 @@ impl SelectedEvents {
     #[inline(never)]
     fn lend_with_care(&mut self, is_read: bool) -> Option<Result<&Event>> {
         let read = self.lent.take().filter(|_| is_read);
-        let item = self.next_with_care(read);
+        let item = self.next_slow(read);
         self.is_plain = !self.window.selection.filters && self.fault.is_none() && !self.is_done;
         item.map(|item| item.map(|event| &*self.lent.insert(event)))
     }
@@ -137,7 +137,7 @@ impl SelectedEvents {
         if self.window.is_stopped() { Ok(None) } else { self.tracker.finish().map(|()| None) }
     }
 
-    fn next_with_care(&mut self, mut read: Option<Event>) -> Option<Result<Event>> {
+    fn next_slow(&mut self, mut read: Option<Event>) -> Option<Result<Event>> {
         while self.fault.is_none() && !self.is_done {
             let is_stopped = self.window.is_stopped();
             let selected = match read.take().map(Ok).or_else(|| if is_stopped { None } else { self.reader.next() }) {

@@ -3,7 +3,7 @@
 use super::index::base_name;
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Body, Event, Extras, Header};
+use crate::event::{Body, Event, Extras, Header, LogKind};
 use crate::position::{GtidSet, log_order, next_log_name, split_log_name};
 
 /// What one file has shown of its place in the log.
@@ -81,9 +81,9 @@ impl Sequence {
     /// Takes note of an event. Those that matter here never take the decoder's fast path.
     pub(super) fn observe(&mut self, event: &mut Event) -> Result<()> {
         let own = self.current.header;
-        let is_relay_log = own.is_some_and(Header::is_from_replica);
+        let is_relay_log = event.origin().kind == LogKind::RelayLog;
         match event.event_type() {
-            _ if event.origin().pasted => {}
+            _ if event.origin().kind == LogKind::Pasted => {}
             _ if event.starts_file() => {
                 // Another file in the same input, joined on by `cat`.
                 if own.is_some() {

@@ -9,11 +9,12 @@ use bytes::Bytes;
 
 use super::buffer::Buffer;
 use super::checksum::{Checksum, mismatch};
-use super::damage::Damage;
+use super::damage::{Damage, shift_of};
 use super::magic::{self, MAGIC};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Body, CRC_LEN, Event, EventParts, Extras, FormatDescription, Header, Origin};
+use crate::event::{Body, CRC_LEN, Event, EventParts, Extras, FormatDescription, Header, LogKind, Origin};
+use crate::limits::Limits;
 use crate::options::Options;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,12 +41,11 @@ pub(super) struct Framer {
     intact_ahead: usize,
     /// Where the last `Rotate` said that the log goes on.
     next_file: Option<Arc<str>>,
-    /// Whether the file's own `Format_desc` has the in-use flag. A relay log holds the source's too.
-    in_use: bool,
-    is_relay_log: bool,
     /// Whether the bytes come out of a compressed file, so that a large event can cost its sender nothing.
     pub(super) is_inflated: bool,
     damage: Option<Box<Damage>>,
+    /// That of the last event taken.
+    log_pos: u32,
     /// What `log_pos` is ahead of the offset by, after bytes were lost or added.
     shift: u32,
     at_end: bool,
@@ -53,31 +53,23 @@ pub(super) struct Framer {
 
 impl Framer {
     pub(super) fn new(is_stream: bool, options: &Options) -> Self {
-        let origin = Origin {
-            file: None,
-            format: Arc::new(FormatDescription::assumed(false)),
-            crc_len: 0,
-            inflated_size: options.limits.inflated_size,
-            span: None,
-            in_payload: false,
-            pasted: false,
-        };
+        let kind = if is_stream { LogKind::Stream } else { LogKind::Binlog };
         Self {
-            buffer: Buffer::new(Arc::new(origin)),
+            buffer: Buffer::new(Arc::new(Origin::assumed(kind, options.limits.inflated_size))),
             state: if is_stream { State::InStream } else { State::BeforeMagic },
             offset: 0,
             checksum: Checksum::default(),
             intact_ahead: 0,
             next_file: None,
-            in_use: false,
-            is_relay_log: false,
             is_inflated: false,
             damage: None,
+            log_pos: 0,
             shift: 0,
             at_end: false,
         }
     }
 
+    #[inline]
     pub(super) fn push(&mut self, chunk: Bytes) {
         self.buffer.push(chunk);
     }
@@ -90,8 +82,12 @@ impl Framer {
     #[cfg(feature = "base64")]
     pub(super) fn start_pasted(&mut self, has_crc: bool) {
         self.state = State::InStream;
-        self.change_origin(|origin| origin.pasted = true);
+        self.change_origin(|origin| origin.kind = LogKind::Pasted);
         self.set_format(FormatDescription::assumed(has_crc));
+    }
+
+    pub(super) fn set_limits(&mut self, limits: &Limits) {
+        self.change_origin(|origin| origin.inflated_size = limits.inflated_size);
     }
 
     pub(super) fn pinpoint(&self, error: Error) -> Error {
@@ -106,32 +102,38 @@ impl Framer {
         self.buffer.clear();
     }
 
-    /// The header and data of the next event, if like nearly all it is intact, and in the middle of a file and of a chunk.
+    /// Whether nothing can come before more bytes do.
+    #[inline]
+    pub(super) fn is_drained(&self) -> bool {
+        self.buffer.is_empty() && matches!(self.state, State::InFile | State::InStream)
+    }
+
+    /// The header and data of the next event, if like nearly all it is intact and lies whole in one chunk.
     #[inline(always)]
-    pub(super) fn peek_ordinary(&mut self, options: &Options) -> Option<(Header, &[u8], &FormatDescription)> {
-        let crc_len = self.buffer.origin().crc_len;
+    pub(super) fn peek(&mut self, options: &Options) -> Option<(Header, &[u8], &FormatDescription)> {
+        let origin = self.buffer.origin();
         let front = self.buffer.front();
         let header = Header::new(front.first_chunk()?);
         let bytes = front.get(..header.size() as usize)?;
-        let data = bytes.get(Header::LEN..bytes.len().wrapping_sub(crc_len))?;
+        let data = bytes.get(Header::LEN..bytes.len().wrapping_sub(origin.crc_len))?;
         if self.intact_ahead == 0 {
-            if self.state != State::InFile {
+            if self.state != State::InFile && (origin.kind != LogKind::Stream || is_unannounced(header, origin)) {
                 return None;
             }
-            if crc_len > 0 && options.verify_checksums {
+            if origin.crc_len > 0 && options.verify_checksums {
                 self.intact_ahead = self.checksum.count_intact(bytes, front);
                 (self.intact_ahead > 0).then_some(())?;
             }
         }
-        let is_ordinary = bytes.len() <= options.limits.event_size && !bytes.starts_with(&MAGIC);
-        is_ordinary.then_some((header, data, &self.buffer.origin().format))
+        let is_plain = !bytes.starts_with(&MAGIC) && !header.is_artificial();
+        (is_plain && bytes.len() <= options.limits.event_size).then_some((header, data, &origin.format))
     }
 
-    /// Takes the event that [`peek_ordinary`](Self::peek_ordinary) has shown, unless its type changes the framing.
+    /// Takes the event that [`peek`](Self::peek) has shown, unless its type changes the framing.
     #[inline(always)]
-    pub(super) fn take_ordinary(&mut self, header: Header) -> EventParts<'_> {
-        let offset = self.offset;
-        self.offset += u64::from(header.size());
+    pub(super) fn take(&mut self, header: Header) -> EventParts<'_> {
+        let offset = if self.state == State::InStream { stream_offset(header, self.offset) } else { self.offset };
+        (self.offset, self.log_pos) = (offset.saturating_add(header.size().into()), header.log_pos());
         self.intact_ahead = self.intact_ahead.saturating_sub(1);
         self.buffer.take_event(header, offset)
     }
@@ -158,13 +160,13 @@ impl Framer {
         let Some(header) = self.next_header()? else { return Ok(None) };
         let size = header.size() as usize;
         self.check_header(header, options)?;
-        if options.salvage && self.is_not_worth_waiting_for(header) {
+        if self.has_damaged_size(header, options) {
             return Err(Error::new(ErrorKind::Malformed, "the header is damaged: its size and its log_pos disagree"));
         }
         if !self.buffer.fill(size) {
             return Ok(None);
         }
-        let span_of = if self.buffer.origin().pasted { pasted_span } else { stream_span };
+        let span_of = if self.buffer.origin().kind == LogKind::Pasted { pasted_span } else { stream_span };
         let span = (self.state == State::InStream).then(|| span_of(header, self.offset));
         self.offset = span.as_ref().map_or(self.offset, |span| span.start);
         self.verify(header, is_intact, options).map_err(|error| error.in_event(header.event_type()))?;
@@ -173,7 +175,7 @@ impl Framer {
         if let Some(span) = span.filter(|span| span.is_empty()) {
             event.detach(Arc::new(Origin { span: Some(span), ..event.origin().clone() }), Extras::default());
         }
-        self.offset = event.end_offset();
+        (self.offset, self.log_pos) = (event.end_offset(), header.log_pos());
         match header.event_type() {
             // In a file nothing depends on it yet, and `Event::body` gives the error.
             EventType::ROTATE => {
@@ -246,8 +248,9 @@ impl Framer {
                 ));
             }
             if is_first {
-                (self.state, self.in_use, self.is_relay_log) =
-                    (State::InFile, format.is_in_use(), header.is_from_replica());
+                let kind = if header.is_from_replica() { LogKind::RelayLog } else { LogKind::Binlog };
+                self.change_origin(|origin| (origin.kind, origin.in_use) = (kind, format.is_in_use()));
+                self.state = State::InFile;
             }
             self.set_format(format);
         } else if self.state == State::InStream && is_unannounced(header, origin) {
@@ -293,7 +296,7 @@ impl Framer {
         }
         let left = self.buffer.leftover();
         let header = left.first_chunk().map(Header::new);
-        let cut = if self.in_use { ErrorKind::Unfinished } else { ErrorKind::Truncated };
+        let cut = if self.buffer.origin().in_use { ErrorKind::Unfinished } else { ErrorKind::Truncated };
         let error = match (self.state, header) {
             (State::Encrypted, _) => magic::encrypted(),
             (State::BeforeMagic, _) if left.is_empty() => Error::new(ErrorKind::NotBinlog, "the input is empty"),
@@ -321,6 +324,7 @@ fn changes_framing(event_type: EventType) -> bool {
 }
 
 /// Whether only the event's last bytes can show if it has a CRC: no `Format_desc` covers it, or none has come.
+#[inline]
 fn is_unannounced(header: Header, origin: &Origin) -> bool {
     let made_up_rotate = header.event_type() == EventType::ROTATE && header.is_artificial();
     made_up_rotate || origin.crc_len == 0 && origin.format.server_version().is_empty()
@@ -336,13 +340,19 @@ fn stream_span(header: Header, expected: u64) -> std::ops::Range<u64> {
     if made_up {
         return expected..expected;
     }
-    // `log_pos` has only the low 32 bits, so take the position nearest to the expected one.
-    let distance = header.log_pos().wrapping_sub(header.size()).wrapping_sub(expected as u32);
-    let start = match header.log_pos() {
-        0 => expected,
-        _ => expected.checked_add_signed((distance as i32).into()).unwrap_or(expected.saturating_add(distance.into())),
-    };
+    let start = stream_offset(header, expected);
     start..start.saturating_add(header.size().into())
+}
+
+/// `log_pos` has only the low 32 bits, so this is the position nearest to the expected one.
+#[inline(always)]
+fn stream_offset(header: Header, expected: u64) -> u64 {
+    match shift_of(header, expected) {
+        distance if distance == 0 || header.log_pos() == 0 => expected,
+        distance => {
+            expected.checked_add_signed((distance as i32).into()).unwrap_or(expected.saturating_add(distance.into()))
+        }
+    }
 }
 
 /// Pasted blocks can come from any files in any order, so only an event with no `log_pos` goes by the one before.

@@ -3,17 +3,18 @@
 use super::{Framer, State};
 use crate::decoder::damage::{Damage, Signs, shift_of};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{FormatDescription, Header};
+use crate::event::{FormatDescription, Header, LogKind};
 use crate::options::Options;
+use crate::salvage::Loss;
 
 /// The bytes of a doubtful size are waited for only up to this.
-const MOST_AWAITED: usize = 1 << 20;
+const MAX_AWAITED: usize = 1 << 20;
 
 impl Framer {
     /// Starts to get past the event that gave `cause`, or gives that back.
     #[cold]
     pub(super) fn begin_recovery(&mut self, cause: Error, options: &Options) -> Result<()> {
-        let is_damage = matches!(cause.kind(), ErrorKind::Checksum | ErrorKind::Malformed | ErrorKind::LimitExceeded);
+        let is_damage = Loss::Bytes.covers(cause.kind());
         self.buffer.cancel_fill();
         let header = self.buffer.front().first_chunk().map(Header::new);
         let size = header.map_or(0, |header| header.size() as usize);
@@ -25,7 +26,7 @@ impl Framer {
                 if is_borne_out && is_all_there { size.max(1) } else { 1 }
             }
             // A crash can leave the file longer than what reached the disk, from any byte of an event on.
-            State::InFile if self.in_use && is_damage => {
+            State::InFile if self.buffer.origin().in_use && is_damage => {
                 let len = if cause.kind() == ErrorKind::Checksum { size } else { Header::LEN };
                 self.buffer
                     .front()
@@ -55,7 +56,7 @@ impl Framer {
         }
         let signs = Signs {
             checksum: (self.buffer.origin().crc_len > 0).then_some(&self.checksum),
-            shift: (!self.is_relay_log).then_some(self.shift),
+            shift: (self.buffer.origin().kind == LogKind::Binlog).then_some(self.shift),
             largest_event: options.limits.event_size,
             at_end: self.at_end,
         };
@@ -84,7 +85,8 @@ impl Framer {
                 && !self.buffer.is_empty() =>
             {
                 let header = self.buffer.leftover().first_chunk().map(Header::new);
-                let is_only_unfinished = self.in_use && !header.is_some_and(|header| self.contradicts_size(header));
+                let is_only_unfinished =
+                    self.buffer.origin().in_use && !header.is_some_and(|header| self.contradicts_size(header));
                 let cause = self.pinpoint(Error::new(ErrorKind::Malformed, "the event runs past the end of the file"));
                 (!is_only_unfinished).then(|| self.begin_recovery(cause, options))
             }
@@ -94,14 +96,16 @@ impl Framer {
 
     /// Whether a header's `log_pos` shows its size to be wrong.
     pub(super) fn contradicts_size(&self, header: Header) -> bool {
-        self.state != State::InStream
-            && !self.is_relay_log
+        self.buffer.origin().kind == LogKind::Binlog
             && header.log_pos() != 0
             && shift_of(header, self.offset) != self.shift
     }
 
     /// Whether to take an event for damaged at once, in place of gathering as much as its header claims.
-    pub(super) fn is_not_worth_waiting_for(&self, header: Header) -> bool {
-        header.size() as usize > self.buffer.len().max(MOST_AWAITED) && self.contradicts_size(header)
+    ///
+    /// Tools splice logs without mending `log_pos`, so unless salvaging the event before must have been in its place.
+    pub(super) fn has_damaged_size(&self, header: Header, options: &Options) -> bool {
+        let is_in_place = options.salvage || self.log_pos == self.offset as u32;
+        header.size() as usize > self.buffer.len().max(MAX_AWAITED) && is_in_place && self.contradicts_size(header)
     }
 }
