@@ -57,6 +57,8 @@ pub enum ErrorKind {
     PreparedXa,
     /// An argument, such as a GTID set's text, is not valid.
     InvalidArgument,
+    /// A warning: the log can be read in two ways, and the message says which was taken.
+    Ambiguous,
 }
 
 /// An error, with as much of its position as is known. Its message never holds the contents of a cell.

@@ -15,6 +15,7 @@
 
 mod change;
 mod codes;
+mod commit;
 mod decoder;
 mod digits;
 mod error;
@@ -26,6 +27,7 @@ mod options;
 mod position;
 mod read;
 mod salvage;
+mod scan;
 mod schema;
 mod select;
 #[cfg(feature = "serde")]
@@ -38,6 +40,7 @@ mod wire;
 
 pub use change::{Change, ChangeKind, Checkpoint, Progress, Target, Tracker, Transaction};
 pub use codes::{ColumnType, EventType, Flavor};
+pub use commit::{ChangeDecoder, Changes, Seeker};
 pub use decoder::Decoder;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{
@@ -52,7 +55,8 @@ pub use options::Options;
 #[cfg(feature = "canal")]
 pub use position::CanalCursor;
 pub use position::{Gtid, GtidSet, Position};
-pub use read::{ChangeDecoder, Changes, Reader, Seeker, SelectedEvents};
+pub use read::Reader;
+pub use scan::SelectedEvents;
 pub use schema::{
     ColumnDefinition, DataType, Generated, KeyDefinition, Schema, SchemaChange, SchemaChangeKind, TableDefinition,
 };

@@ -1,32 +1,32 @@
 //! Sans-IO: events in, transactions and their changes out.
 
-mod approach;
+#[expect(clippy::module_inception, reason = "each file is named after the type that it holds")]
+mod change;
 mod checkpoint;
 mod control;
-mod item;
+mod diagnostics;
+mod grammar;
 mod progress;
+mod queue;
 mod saved_event;
 mod savepoint_name;
-mod search;
-mod shortcut;
+mod step;
 #[cfg(feature = "serde")]
 mod stored;
+mod target;
 mod tracker;
 mod transaction;
-mod warnings;
-mod window;
 
-pub(crate) use approach::Approach;
+pub use change::{Change, ChangeKind};
 pub use checkpoint::Checkpoint;
 pub(crate) use control::{Control, first_word};
-pub use item::{Change, ChangeKind};
+pub(crate) use diagnostics::{Diagnostics, is_dml};
+pub(crate) use grammar::{Grammar, incident_error};
 pub(crate) use progress::PreparedXa;
 pub use progress::Progress;
-pub(crate) use saved_event::{Role, SavedEvent};
-pub use search::Target;
-pub(crate) use search::{Found, Search};
-pub(crate) use shortcut::Shortcut;
+pub(crate) use queue::{ChangeQueue, Detail};
+pub(crate) use saved_event::{HeldAs, Restorer, SavedEvent};
+pub(crate) use step::{End, Role, Stage, Step};
+pub use target::Target;
 pub use tracker::Tracker;
 pub use transaction::Transaction;
-pub(crate) use warnings::Warnings;
-pub(crate) use window::Window;

@@ -1,17 +1,18 @@
 //! An event as a checkpoint holds it: with all that it needs from the events before it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{CRC_LEN, Event, FormatDescription, Header, LogKind, Origin};
+use crate::event::{Block, CRC_LEN, Event, FormatDescription, Header, LogKind, Origin};
 use crate::options::Options;
 use crate::table::Table;
 
 /// What an event that waits for its commit is to become.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
-pub(crate) enum Role {
+pub(crate) enum HeldAs {
     Rows,
     /// Rows whose SQL is the last `Sql` before them.
     RowsWithSql,
@@ -28,7 +29,7 @@ pub(crate) struct SavedEvent {
     end_offset: u64,
     in_payload: bool,
     has_crc: bool,
-    pub(crate) role: Role,
+    pub(crate) role: HeldAs,
     /// The data of the `Format_desc`; empty if the input had none.
     format: Hex,
     /// The data of a rows event's `Table_map`.
@@ -37,7 +38,7 @@ pub(crate) struct SavedEvent {
 }
 
 impl SavedEvent {
-    pub(crate) fn new(event: &Event, role: Role) -> Self {
+    pub(crate) fn new(event: &Event, role: HeldAs) -> Self {
         Self {
             file: event.file().map(Into::into),
             offset: event.offset(),
@@ -50,37 +51,78 @@ impl SavedEvent {
             bytes: Hex(event.as_bytes().to_vec()),
         }
     }
+}
 
-    /// A prepared transaction locks its tables, so the schema in `options` is still the one that it was written under.
-    pub(crate) fn restore(&self, options: &mut Options) -> Result<Event> {
-        let damaged = || Error::new(ErrorKind::Malformed, "a prepared XA transaction in the checkpoint is damaged");
-        let format = match self.format.0.as_slice() {
-            [] => FormatDescription::assumed(self.has_crc),
-            data => FormatDescription::parse(Header::new(&[0; Header::LEN]), data).map_err(|_| damaged())?,
+/// Turns saved events back into events, which share their tables and origins as they did when they were read.
+pub(crate) struct Restorer<'a> {
+    /// A prepared transaction locks its tables, so this schema is still the one that it was written under.
+    options: Options,
+    tables: BTreeMap<(&'a Hex, &'a Hex), Arc<Table>>,
+    last: Option<(&'a SavedEvent, Arc<Origin>)>,
+}
+
+impl<'a> Restorer<'a> {
+    pub(crate) fn new(options: Options) -> Self {
+        Self { options, tables: BTreeMap::new(), last: None }
+    }
+
+    pub(crate) fn restore(&mut self, saved: &'a SavedEvent) -> Result<Event> {
+        let message = "a prepared XA transaction in the checkpoint is damaged";
+        self.event(saved).ok_or_else(|| Error::new(ErrorKind::Malformed, message))
+    }
+
+    fn event(&mut self, saved: &'a SavedEvent) -> Option<Event> {
+        let origin = self.origin(saved)?;
+        let table = match &saved.table_map {
+            Some(table_map) => Some(self.table(saved, table_map, &origin.format)?),
+            None => None,
         };
-        let compile = |Hex(table_map): &Hex| {
-            let mut table =
-                Table::parse(table_map, format.post_header_len(EventType::TABLE_MAP), format.server, options)?;
-            table.complete(options);
-            Ok(Arc::new(table))
+        let block = Arc::new(Block { bytes: saved.bytes.0.clone().into(), origin, extras: None });
+        Event::in_block(block, 0, table, saved.offset).filter(|event| event.size as usize == saved.bytes.0.len())
+    }
+
+    fn origin(&mut self, saved: &'a SavedEvent) -> Option<Arc<Origin>> {
+        let has_own_bytes = saved.end_offset.wrapping_sub(saved.offset) == saved.bytes.0.len() as u64;
+        let span = (!has_own_bytes || saved.in_payload).then_some(saved.offset..saved.end_offset);
+        let source = |event: &'a SavedEvent| (&event.file, &event.format, event.has_crc, event.in_payload);
+        if let Some((last, origin)) = &self.last
+            && source(last) == source(saved)
+            && origin.span == span
+        {
+            return Some(Arc::clone(origin));
+        }
+        let format = match saved.format.0.as_slice() {
+            [] => FormatDescription::assumed(saved.has_crc),
+            data => FormatDescription::parse(Header::new(&[0; Header::LEN]), data).ok()?,
         };
-        let table = self.table_map.as_ref().map(compile).transpose().map_err(|_: Error| damaged())?;
-        let origin = Origin {
-            file: self.file.as_deref().map(Into::into),
+        let origin = Arc::new(Origin {
+            file: saved.file.as_deref().map(Into::into),
             format: Arc::new(format),
-            crc_len: if self.has_crc { CRC_LEN } else { 0 },
-            inflated_size: options.limits.inflated_size,
-            span: Some(self.offset..self.end_offset),
-            in_payload: self.in_payload,
+            crc_len: if saved.has_crc { CRC_LEN } else { 0 },
+            inflated_size: self.options.limits.inflated_size,
+            span,
+            in_payload: saved.in_payload,
             kind: LogKind::Binlog,
             in_use: false,
-        };
-        Event::from_parts(self.bytes.0.clone().into(), Arc::new(origin), table, self.offset).ok_or_else(damaged)
+        });
+        self.last = Some((saved, Arc::clone(&origin)));
+        Some(origin)
+    }
+
+    fn table(&mut self, saved: &'a SavedEvent, table_map: &'a Hex, format: &FormatDescription) -> Option<Arc<Table>> {
+        let key = (table_map, &saved.format);
+        if !self.tables.contains_key(&key) {
+            let post_header_len = format.post_header_len(EventType::TABLE_MAP);
+            let mut table = Table::parse(&table_map.0, post_header_len, format.server, &self.options).ok()?;
+            table.complete(&mut self.options);
+            self.tables.insert(key, Arc::new(table));
+        }
+        self.tables.get(&key).cloned()
     }
 }
 
 /// Bytes that are saved as hexadecimal text, which any serde format can hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Hex(Vec<u8>);
 
 #[cfg(feature = "serde")]

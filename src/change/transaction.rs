@@ -1,8 +1,11 @@
 //! What the changes of one transaction share.
 
-use std::sync::{Arc, OnceLock};
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use crate::event::{Event, GtidEvent};
+use crate::error::{Error, ErrorKind};
+use crate::event::{Event, GtidEvent, set_file};
 use crate::position::Gtid;
 use crate::value::Timestamp;
 
@@ -19,28 +22,80 @@ pub struct Transaction {
     pub(super) xa_id: Option<Box<str>>,
     /// Whether this is the `XA COMMIT` or `XA ROLLBACK` of a transaction that was prepared earlier.
     pub(crate) completes_xa: bool,
-    pub(super) is_placeholder: bool,
-    pub(super) xid: OnceLock<u64>,
+    xid: LateXid,
+}
+
+/// An `Option<u64>` that can be set once while it is shared. Its owner sets it with no locked instruction.
+#[derive(Debug, Default)]
+struct LateXid {
+    is_known: AtomicBool,
+    id: AtomicU64,
+}
+
+impl Clone for LateXid {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self { is_known: self.is_known.load(Ordering::Acquire).into(), id: self.id.load(Ordering::Relaxed).into() }
+    }
 }
 
 impl Transaction {
-    #[inline]
-    pub(super) fn new(first: &Event, announcement: Option<&GtidEvent<'_>>) -> Self {
-        let header = first.header();
-        let commit_time = announcement.and_then(GtidEvent::immediate_commit_time).unwrap_or(header.time());
+    /// For an event that is part of none.
+    pub(crate) fn around(event: &Event) -> Self {
+        let header = event.header();
         Self {
-            gtid: announcement.and_then(GtidEvent::gtid),
-            file: first.origin().file.clone(),
-            offset: first.offset(),
-            commit_time,
-            original_commit_time: announcement.and_then(GtidEvent::original_commit_time).unwrap_or(commit_time),
+            gtid: None,
+            file: event.origin().file.clone(),
+            offset: event.offset(),
+            commit_time: header.time(),
+            original_commit_time: header.time(),
             server_id: header.server_id(),
             thread_id: None,
-            xa_id: announcement.and_then(GtidEvent::xa_id).map(|id| id.to_string().into()),
+            xa_id: None,
             completes_xa: false,
-            is_placeholder: false,
-            xid: OnceLock::new(),
+            xid: LateXid::default(),
         }
+    }
+
+    /// Becomes the transaction that starts with `first`.
+    #[inline(always)]
+    pub(super) fn start(&mut self, first: &Event, gtid: Option<&GtidEvent<'_>>) {
+        let header = first.header();
+        self.gtid = gtid.and_then(GtidEvent::gtid);
+        set_file(&mut self.file, &first.origin().file);
+        self.commit_time = gtid.and_then(GtidEvent::immediate_commit_time).unwrap_or(header.time());
+        self.original_commit_time = gtid.and_then(GtidEvent::original_commit_time).unwrap_or(self.commit_time);
+        self.xa_id = gtid.and_then(GtidEvent::xa_id).map(|id| id.to_string().into());
+        (self.offset, self.server_id, self.thread_id) = (first.offset(), header.server_id(), None);
+        (self.completes_xa, self.xid) = (false, LateXid::default());
+    }
+
+    /// Becomes `other`, and leaves the file name's reference count alone if it can.
+    #[inline]
+    pub(crate) fn overwrite(&mut self, other: &Self) {
+        let mut file = self.file.take();
+        set_file(&mut file, &other.file);
+        *self = Self { file, xa_id: other.xa_id.clone(), xid: other.xid.clone(), ..*other };
+    }
+
+    pub(super) fn without_xid(&self) -> Self {
+        Self { xid: LateXid::default(), ..self.clone() }
+    }
+
+    #[inline]
+    pub(super) fn set_xid(&mut self, id: u64) {
+        self.xid = LateXid { is_known: true.into(), id: id.into() };
+    }
+
+    pub(super) fn share_xid(&self, id: u64) {
+        self.xid.id.store(id, Ordering::Relaxed);
+        self.xid.is_known.store(true, Ordering::Release);
+    }
+
+    /// An error whose position is the transaction's start.
+    #[cold]
+    pub(crate) fn error(&self, kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Error {
+        Error::new(kind, message).in_file(self.file()).at(self.offset)
     }
 
     /// The GTID, unless the server has them off.
@@ -97,6 +152,6 @@ impl Transaction {
     /// The number in its `Xid` event, once that has been read. So committed changes have it, if there is one.
     #[inline]
     pub fn xid(&self) -> Option<u64> {
-        self.xid.get().copied()
+        self.xid.is_known.load(Ordering::Acquire).then(|| self.xid.id.load(Ordering::Relaxed))
     }
 }

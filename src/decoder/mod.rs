@@ -133,6 +133,7 @@ impl Decoder {
         if self.framer.is_drained() && self.unpacker.is_none() && self.failure.is_none() {
             return Ok(false);
         }
+        event.release_if_large();
         Ok(self.next_slow()?.map(|next| *event = next).is_some())
     }
 
@@ -160,7 +161,7 @@ impl Decoder {
     }
 
     #[inline(never)]
-    fn next_slow(&mut self) -> Result<Option<Event>> {
+    pub(crate) fn next_slow(&mut self) -> Result<Option<Event>> {
         let Some(mut event) = self.next_framed().map_err(|error| self.fail(error))? else { return Ok(None) };
         self.interpret(&mut event)
             .map_err(|error| self.fail(self.in_sound_frame(event.pinpoint(error), event.end_offset())))?;

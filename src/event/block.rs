@@ -35,6 +35,20 @@ impl Origin {
     }
 }
 
+/// Whether two names are one allocation. That is how a name is compared for each event.
+#[inline(always)]
+pub(crate) fn is_same_file(one: &Option<Arc<str>>, other: &Option<Arc<str>>) -> bool {
+    let address = |file: &Option<Arc<str>>| file.as_ref().map_or(0, |name| Arc::as_ptr(name).addr());
+    address(one) == address(other)
+}
+
+#[inline(always)]
+pub(crate) fn set_file(file: &mut Option<Arc<str>>, to: &Option<Arc<str>>) {
+    if !is_same_file(file, to) {
+        file.clone_from(to);
+    }
+}
+
 /// What the events are read from. The framer decides it, at a file's first event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LogKind {

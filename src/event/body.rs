@@ -8,7 +8,6 @@ use super::{
 };
 use crate::codes::EventType;
 use crate::error::{Error, Fault, Result};
-use crate::position::GtidSet;
 use crate::table::Table;
 
 /// The content of an event, as a view that borrows from it.
@@ -66,15 +65,6 @@ pub enum Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    /// The set at the top of a file, if this is the event that has it.
-    pub(crate) fn earlier_gtids(&self) -> Option<Result<GtidSet>> {
-        match self {
-            Self::PreviousGtids(previous) => Some(previous.to_set()),
-            Self::GtidList(list) => Some(list.to_set()),
-            _ => None,
-        }
-    }
-
     /// The events of an ordinary transaction are parsed in the caller's loop. Each other arm only names a parser, and
     /// they all share one call, which keeps them out of that loop.
     #[inline(always)]

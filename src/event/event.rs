@@ -6,10 +6,11 @@ use std::sync::{Arc, LazyLock};
 use bytes::Bytes;
 
 use super::block::{Block, Extras, LogKind, Origin};
-use super::{Body, FormatDescription, Header};
+use super::{Body, FormatDescription, Header, Query};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::inflate::inflate;
+use crate::position::GtidSet;
 use crate::schema::SchemaChange;
 use crate::table::Table;
 
@@ -48,6 +49,9 @@ impl EventParts<'_> {
 }
 
 impl Event {
+    /// Where a file's first event is, after the magic bytes.
+    pub(crate) const FIRST_OFFSET: u64 = 4;
+
     /// The header.
     #[inline]
     pub fn header(&self) -> Header {
@@ -124,9 +128,33 @@ impl Event {
         Body::parse(self)
     }
 
+    /// The statement of a `Query` or a `LOAD DATA`.
+    #[inline]
+    pub(crate) fn query(&self) -> Result<Option<Query<'_>>> {
+        Ok(match self.body()? {
+            Body::Query(query) => Some(query),
+            Body::ExecuteLoadQuery(load) => Some(load.query()),
+            _ => None,
+        })
+    }
+
+    /// The GTID set at the top of a file, if this is the event that has it.
+    pub(crate) fn top_set(&self) -> Option<Result<GtidSet>> {
+        if !matches!(self.event_type, EventType::PREVIOUS_GTIDS | EventType::GTID_LIST) {
+            return None;
+        }
+        match self.body() {
+            Ok(Body::PreviousGtids(previous)) => Some(previous.to_set()),
+            Ok(Body::GtidList(list)) => Some(list.to_set()),
+            body => body.err().map(Err),
+        }
+    }
+
     /// Whether this is a file's own `Format_desc`.
     pub(crate) fn starts_file(&self) -> bool {
-        self.event_type == EventType::FORMAT_DESCRIPTION && self.offset == 4 && self.origin().kind != LogKind::Pasted
+        self.event_type == EventType::FORMAT_DESCRIPTION
+            && self.offset == Self::FIRST_OFFSET
+            && self.origin().kind != LogKind::Pasted
     }
 
     /// Adds this event's file, offset, type and table to an error that has none.
@@ -171,16 +199,11 @@ impl Event {
         self.event_type.is_deflated() || self.event_type == EventType::PARTIAL_UPDATE_ROWS
     }
 
-    /// An event in a block of its own, if `bytes` are one whole event.
-    pub(crate) fn from_parts(
-        bytes: Bytes,
-        origin: Arc<Origin>,
-        table: Option<Arc<Table>>,
-        offset: u64,
-    ) -> Option<Self> {
-        let header = bytes.first_chunk().map(Header::new).filter(|header| header.size() as usize == bytes.len())?;
-        let block = Arc::new(Block { bytes, origin, extras: None });
-        let mut event = Self { block, table, offset, start: 0, size: header.size(), event_type: header.event_type() };
+    /// The event at `start` in a block, if all of it is there.
+    pub(crate) fn in_block(block: Arc<Block>, start: usize, table: Option<Arc<Table>>, offset: u64) -> Option<Self> {
+        let bytes = block.bytes.get(start..)?;
+        let header = bytes.first_chunk().map(Header::new).filter(|header| header.size() as usize <= bytes.len())?;
+        let mut event = Self { block, table, offset, start, size: header.size(), event_type: header.event_type() };
         if event.can_expand() {
             event.attach(Extras::default());
         }
@@ -194,6 +217,13 @@ impl Event {
             Arc::new(Block { bytes: Bytes::new(), origin, extras: None })
         });
         Self { block: Arc::clone(&EMPTY), table: None, offset: 0, start: 0, size: 0, event_type: EventType(0) }
+    }
+
+    /// Becomes a placeholder if it is large, so that it and the next need not both be in memory.
+    pub(crate) fn release_if_large(&mut self) {
+        if self.size > 1 << 20 {
+            *self = Self::placeholder();
+        }
     }
 
     /// Whether the event can have warnings or schema changes.

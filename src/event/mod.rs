@@ -31,7 +31,7 @@ mod xid;
 
 pub use append_block::FileBlock;
 pub use binlog_checkpoint::BinlogCheckpoint;
-pub(crate) use block::{Block, CRC_LEN, Extras, LogKind, Origin};
+pub(crate) use block::{Block, CRC_LEN, Extras, LogKind, Origin, is_same_file, set_file};
 pub use body::Body;
 pub use delete_file::DeleteFile;
 pub use event::Event;
@@ -46,6 +46,7 @@ pub use incident::Incident;
 pub use intvar::Intvar;
 pub use previous_gtids::PreviousGtids;
 pub use query::Query;
+pub(crate) use query::QueryContext;
 pub use rand::Rand;
 pub use rotate::Rotate;
 pub use rows::{Cell, Cells, Image, Operation, Row, RowChange, RowChanges, RowVisitor, Rows};

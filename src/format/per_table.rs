@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::event::Rows;
 use crate::table::Table;
 
-const MOST_TABLES: usize = 4096;
+const MAX_TABLES: usize = 4096;
 
 #[derive(Clone, Debug)]
 pub(super) struct PerTable<T>(BTreeMap<u64, (Arc<Table>, T)>);
@@ -22,7 +22,7 @@ impl<T> Default for PerTable<T> {
 impl<T> PerTable<T> {
     #[inline]
     pub(super) fn get(&mut self, rows: &Rows<'_>, prepare: impl FnOnce(&Table) -> Result<T>) -> Result<&mut T> {
-        if self.0.len() > MOST_TABLES {
+        if self.0.len() > MAX_TABLES {
             self.0.clear();
         }
         let table = rows.event().mapped_table()?;

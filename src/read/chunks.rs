@@ -8,15 +8,15 @@ use bytes::{Buf, Bytes, BytesMut};
 /// Small enough to stay in the processor's cache between the read and the decoding.
 const CHUNK_SIZE: usize = 128 << 10;
 const SPARE_BUFFERS: usize = 8;
-pub(super) const PAGE_SIZE: usize = 4096;
+pub(crate) const PAGE_SIZE: usize = 4096;
 
 /// Buffers that were handed out. One that no event refers to any more is used again.
 #[derive(Debug, Default)]
-pub(super) struct Buffers(VecDeque<Bytes>);
+pub(crate) struct Buffers(VecDeque<Bytes>);
 
 impl Buffers {
     /// What one read gives: nothing at the end of the input.
-    pub(super) fn read(&mut self, source: &mut dyn Read) -> io::Result<Bytes> {
+    pub(crate) fn read(&mut self, source: &mut dyn Read) -> io::Result<Bytes> {
         let free = self.0.iter().position(Bytes::is_unique).and_then(|index| self.0.remove(index));
         let mut buffer = free.and_then(|bytes| bytes.try_into_mut().ok()).unwrap_or_else(aligned_buffer);
         let len = read_once(source, &mut buffer)?;

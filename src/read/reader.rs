@@ -21,8 +21,9 @@ use super::sequence::Sequence;
 use super::tail::Tail;
 use crate::decoder::{Decoder, is_log};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Event, EventParts};
+use crate::event::Event;
 use crate::options::Options;
+use crate::scan::{self, Fetch};
 use crate::schema::Schema;
 
 enum Source {
@@ -68,7 +69,7 @@ pub struct Reader {
     tail: Option<Tail>,
     /// Whether `None` has been given since the last read of a pipe.
     has_paused: bool,
-    pub(super) has_begun: bool,
+    pub(crate) has_begun: bool,
     progress: Option<Arc<Progress>>,
 }
 
@@ -148,7 +149,7 @@ impl Reader {
     }
 
     /// The names and paths of the inputs that have not been opened.
-    pub(super) fn unopened(&self) -> impl Iterator<Item = (&str, &Path)> {
+    pub(crate) fn unopened(&self) -> impl Iterator<Item = (&str, &Path)> {
         self.inputs.iter().map(|input| (&*input.name, input.path.as_path()))
     }
 
@@ -171,23 +172,13 @@ impl Reader {
         self
     }
 
-    /// For a caller that gives out a place to restart from, which must not lie beyond changes that it never saw.
-    pub(super) fn refuse_stale_copies(&mut self) {
-        self.sequence.refuses_stale_copy = true;
-    }
-
-    /// Whether `None` means that a followed file has been read to its end, rather than that a pipe may block.
-    pub(super) fn follows_file(&self) -> bool {
-        self.tail.is_some()
-    }
-
     /// Whether more events may come after a `None`.
     pub(crate) fn is_following(&self) -> bool {
         self.following && !matches!(self.source, Source::Done)
     }
 
     #[inline]
-    pub(super) fn options(&self) -> &Options {
+    fn options(&self) -> &Options {
         self.decoder.options()
     }
 
@@ -341,39 +332,69 @@ impl Iterator for Reader {
     }
 }
 
-impl Reader {
+impl scan::Source for Reader {
+    const HAS_FILES: bool = true;
+
     #[inline(always)]
-    pub(super) fn next_fast(&mut self) -> Option<EventParts<'_>> {
-        self.decoder.next_fast()
+    fn next_into(&mut self, event: &mut Event, keeps_checkpoints: bool) -> Result<Fetch> {
+        let Some(parts) = self.decoder.next_fast() else { return self.next_slow_into(event, keeps_checkpoints) };
+        event.overwrite(parts);
+        Ok(Fetch::Event)
     }
 
+    #[inline]
+    fn decoder(&self) -> &Decoder {
+        &self.decoder
+    }
+
+    fn decoder_mut(&mut self) -> &mut Decoder {
+        &mut self.decoder
+    }
+}
+
+impl Reader {
     #[inline(never)]
     fn next_slow(&mut self) -> Option<Result<Event>> {
         loop {
-            let error = match self.decoder.next_event() {
-                Ok(Some(mut event)) => match self.sequence.observe(&mut event) {
-                    Ok(()) => return Some(Ok(event)),
-                    Err(error) if self.options().salvage => event.pinpoint(error).into_skipped(),
-                    Err(error) => {
-                        // Drops the events that follow it.
-                        self.decoder.start(None, false);
-                        event.pinpoint(error)
-                    }
-                },
-                Ok(None) => match self.refill() {
-                    Ok(true) => continue,
-                    Ok(false) => return None,
-                    Err(error) => error,
-                },
-                Err(_) if matches!(self.source, Source::Done) => return None,
-                Err(error) => error,
-            };
-            // A server that crashed leaves a file cut short, and goes on in the next.
-            if !matches!(error.kind(), ErrorKind::Unfinished | ErrorKind::Skipped) {
-                self.source = Source::Done;
+            match self.fetch(false) {
+                Ok(Err(Fetch::Paused)) => {}
+                fetched => return fetched.map(Result::ok).transpose(),
             }
-            return Some(Err(error));
         }
+    }
+
+    #[inline(never)]
+    fn next_slow_into(&mut self, event: &mut Event, keeps_checkpoints: bool) -> Result<Fetch> {
+        event.release_if_large();
+        Ok(self.fetch(keeps_checkpoints)?.map(|next| *event = next).err().unwrap_or(Fetch::Event))
+    }
+
+    /// The next event if the decoder has one, or else what came of one step towards more bytes.
+    fn fetch(&mut self, keeps_checkpoints: bool) -> Result<Result<Event, Fetch>> {
+        let error = match self.decoder.next_slow() {
+            Ok(Some(mut event)) => match self.sequence.observe(&mut event, keeps_checkpoints) {
+                Ok(()) => return Ok(Ok(event)),
+                Err(error) if self.options().salvage => event.pinpoint(error).into_skipped(),
+                Err(error) => {
+                    // Drops the events that follow it.
+                    self.decoder.start(None, false);
+                    event.pinpoint(error)
+                }
+            },
+            Ok(None) => match self.refill() {
+                Ok(true) => return Ok(Err(Fetch::Paused)),
+                Ok(false) if !self.is_following() => return Ok(Err(Fetch::End)),
+                Ok(false) => return Ok(Err(if self.tail.is_some() { Fetch::CaughtUp } else { Fetch::Waiting })),
+                Err(error) => error,
+            },
+            Err(_) if matches!(self.source, Source::Done) => return Ok(Err(Fetch::End)),
+            Err(error) => error,
+        };
+        // A server that crashed leaves a file cut short, and goes on in the next.
+        if !matches!(error.kind(), ErrorKind::Unfinished | ErrorKind::Skipped) {
+            self.source = Source::Done;
+        }
+        Err(error)
     }
 }
 

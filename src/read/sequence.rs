@@ -1,17 +1,21 @@
 //! Noticing that a file is missing, out of order or cut short.
 
+use std::sync::Arc;
+
 use super::index::base_name;
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Body, Event, Extras, Header, LogKind};
+use crate::event::{Body, Event, Extras, LogKind, Origin};
 use crate::position::{GtidSet, log_order, next_log_name, split_log_name};
+use crate::scan::missing_from;
 
 /// What one file has shown of its place in the log.
 #[derive(Debug, Default)]
 struct Place {
     name: Option<String>,
-    /// Of its own `Format_desc`.
-    header: Option<Header>,
+    /// From its own `Format_desc`.
+    origin: Option<Arc<Origin>>,
+    server_id: Option<u32>,
     earlier_gtids: Option<GtidSet>,
     /// The file that its own `Rotate` names.
     rotates_to: Option<String>,
@@ -21,7 +25,9 @@ struct Place {
 impl Place {
     /// A server ends each binlog with `Rotate` or `Stop`, unless it crashes.
     fn lacks_its_end(&self) -> bool {
-        self.header.is_some_and(|header| !header.is_from_replica()) && self.rotates_to.is_none() && !self.has_stop
+        self.origin.as_ref().is_some_and(|origin| origin.kind != LogKind::RelayLog)
+            && self.rotates_to.is_none()
+            && !self.has_stop
     }
 }
 
@@ -31,8 +37,6 @@ pub(super) struct Sequence {
     previous: Place,
     /// Whether the names have shown that the current file follows the previous one.
     is_confirmed: bool,
-    /// Whether a copy that was taken while its file was in use is an error, once a later file shows it to be stale.
-    pub(super) refuses_stale_copy: bool,
 }
 
 impl Sequence {
@@ -79,8 +83,11 @@ impl Sequence {
     }
 
     /// Takes note of an event. Those that matter here never take the decoder's fast path.
-    pub(super) fn observe(&mut self, event: &mut Event) -> Result<()> {
-        let own = self.current.header;
+    ///
+    /// With `keeps_checkpoints`, a copy that was taken while its file was in use is an error, once a later file shows
+    /// it to be stale.
+    pub(super) fn observe(&mut self, event: &mut Event, keeps_checkpoints: bool) -> Result<()> {
+        let own = self.current.server_id;
         let is_relay_log = event.origin().kind == LogKind::RelayLog;
         match event.event_type() {
             _ if event.origin().kind == LogKind::Pasted => {}
@@ -89,20 +96,21 @@ impl Sequence {
                 if own.is_some() {
                     self.advance(event.file().unwrap_or_default());
                 }
-                self.current.header = Some(event.header());
+                self.current.origin = Some(Arc::clone(&event.block.origin));
+                self.current.server_id = Some(event.header().server_id());
                 if self.previous.lacks_its_end() {
-                    self.judge_missing_end(event)?;
+                    self.judge_missing_end(event, keeps_checkpoints)?;
                 }
             }
             EventType::STOP => self.current.has_stop = true,
             // A relay log holds its source's `Rotate` events too.
-            EventType::ROTATE if !is_relay_log || own.map(Header::server_id) == Some(event.header().server_id()) => {
+            EventType::ROTATE if !is_relay_log || own == Some(event.header().server_id()) => {
                 if let Ok(Body::Rotate(rotate)) = event.body() {
                     self.rotate(base_name(&rotate.file()))?;
                 }
             }
             EventType::PREVIOUS_GTIDS | EventType::GTID_LIST if !is_relay_log => {
-                self.start_after(event.body().ok().and_then(|body| body.earlier_gtids()?.ok()))?
+                self.start_after(event.top_set().and_then(Result::ok))?
             }
             _ => {}
         }
@@ -110,7 +118,7 @@ impl Sequence {
     }
 
     /// A cut between two transactions shows nowhere else. `format` is the next file's `Format_desc`.
-    fn judge_missing_end(&self, format: &mut Event) -> Result<()> {
+    fn judge_missing_end(&self, format: &mut Event, keeps_checkpoints: bool) -> Result<()> {
         let previous = self.previous.name.as_deref().unwrap_or("the file before");
         let is_cut = self.is_confirmed && format.format().startup_time().is_none();
         let message = if is_cut {
@@ -118,8 +126,8 @@ impl Sequence {
         } else {
             format!("{previous} ends with no Rotate or Stop: its server crashed, or it is cut short and lacks changes")
         };
-        let was_in_use = self.previous.header.is_some_and(|header| header.flags() & Header::IN_USE != 0);
-        if is_cut && (self.refuses_stale_copy || !was_in_use) {
+        let was_in_use = self.previous.origin.as_ref().is_some_and(|origin| origin.in_use);
+        if is_cut && (keeps_checkpoints || !was_in_use) {
             return Err(Error::new(ErrorKind::Truncated, message));
         }
         let warning = format.pinpoint(Error::new(ErrorKind::Unfinished, message));
@@ -142,11 +150,10 @@ impl Sequence {
     fn start_after(&mut self, gtids: Option<GtidSet>) -> Result<()> {
         if !self.is_confirmed
             && let (Some(before), Some(now)) = (self.previous.earlier_gtids.take(), &gtids)
-            && !before.is_subset(now)
+            && let Some(lacking) = missing_from(now, &before)
         {
             let previous = self.previous.name.as_deref().unwrap_or("the file before");
             let expected = self.previous.rotates_to.as_deref().unwrap_or("a later file");
-            let lacking = before.difference(now);
             return Err(missing(format!("expected {expected} after {previous}, but found one from before {lacking}")));
         }
         self.current.earlier_gtids = gtids;

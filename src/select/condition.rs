@@ -13,15 +13,13 @@ pub(super) struct Condition {
     integer: Option<i128>,
     /// The text as a date or time is compared.
     time: String,
-    /// Whether some selected table had the column.
-    pub(super) found: bool,
 }
 
 impl Condition {
     pub(super) fn new(column: String, text: String) -> Self {
         let number = Number::parse(&text);
         let time = without_trailing_zeros(text.strip_suffix('Z').unwrap_or(&text)).replacen('T', " ", 1);
-        Self { column, integer: number.as_ref().and_then(Number::to_integer), number, time, text, found: false }
+        Self { column, integer: number.as_ref().and_then(Number::to_integer), number, time, text }
     }
 
     pub(super) fn column_in<'t>(&self, table: &'t Table) -> Option<&'t Column> {

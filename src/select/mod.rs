@@ -3,13 +3,14 @@
 #[cfg(feature = "regex")]
 pub(crate) mod canal;
 mod condition;
+mod filter;
 mod glob;
 #[cfg(feature = "regex")]
 pub(crate) mod maxwell;
-mod rows;
 mod statements;
 
 use self::condition::Condition;
+pub(crate) use self::filter::Filter;
 use self::glob::TableGlob;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Cell, RowChange};
@@ -40,8 +41,7 @@ pub struct Selection {
     #[cfg(feature = "regex")]
     maxwell: Option<maxwell::MaxwellFilter>,
     /// Whether any rule looks at tables or values.
-    pub(crate) filters: bool,
-    seen: rows::Seen,
+    filters: bool,
     warnings: Vec<Error>,
 }
 
@@ -124,7 +124,7 @@ impl Selection {
     }
 
     fn with_new_rule(self) -> Self {
-        Self { filters: true, seen: rows::Seen::default(), ..self }
+        Self { filters: true, ..self }
     }
 
     /// Whether [`database`](Self::database) and [`table`](Self::table) admit a table, or with none, its database.

@@ -5,11 +5,7 @@ use crate::event::{Event, Query};
 use crate::schema::{SchemaChange, SchemaChangeKind};
 
 impl Selection {
-    /// Whether a statement, other than one that steers a transaction, is selected.
-    pub(crate) fn admits_statement(&self, event: &Event, query: &Query<'_>) -> bool {
-        if !self.filters {
-            return true;
-        }
+    pub(super) fn admits_statement(&self, event: &Event, query: &Query<'_>) -> bool {
         if !event.schema_changes().is_empty() {
             return event.schema_changes().iter().any(|change| self.admits_change(change));
         }

@@ -57,6 +57,11 @@ pub(crate) fn id_and_flags(input: &[u8], post_header_len: u8) -> Parsed<'_, (u64
 }
 
 impl Table {
+    /// Whether the two were compiled from the same bytes and the same definition.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        self.table_map == other.table_map && self.definition == other.definition
+    }
+
     /// | Bytes        | Field                                    |
     /// |--------------|------------------------------------------|
     /// | 6, 2         | table id, flags                          |

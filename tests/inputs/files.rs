@@ -221,7 +221,9 @@ fn a_cut_that_a_crash_or_an_early_copy_could_explain_is_a_warning() {
             Vec::from_iter(changes.take_warnings().iter().map(|it| (it.kind(), it.message().starts_with(NAMES[0]))))
         };
         assert_eq!(warnings(&common::testdata(case)), [], "{case}");
-        assert_eq!(warnings(cut_between_transactions(case, is_in_use).path()), [(ErrorKind::Unfinished, true)]);
+        // The next file's GTID set then shows which it was.
+        let expected = [(ErrorKind::Unfinished, true), (ErrorKind::Truncated, false)];
+        assert_eq!(warnings(cut_between_transactions(case, is_in_use).path()), expected);
     }
 }
 

@@ -4,6 +4,7 @@
 mod common;
 
 mod build;
+mod crc_runs;
 mod damage;
 mod large;
 #[cfg(target_os = "linux")]
@@ -12,7 +13,6 @@ mod outcome;
 #[cfg(feature = "cli")]
 mod output;
 mod round_trips;
-mod shortcuts;
 #[cfg(feature = "cli")]
 mod threads;
 mod unusual;

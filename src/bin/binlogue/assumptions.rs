@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use binlogue::Table;
 
-const MOST_TABLES: usize = 4096;
+const MAX_TABLES: usize = 4096;
 
 #[derive(Default)]
 pub struct Assumptions {
@@ -21,7 +21,7 @@ impl Assumptions {
         if self.seen.get(&table.id()).is_some_and(|seen| Arc::ptr_eq(seen, table)) {
             return None;
         }
-        if self.seen.len() > MOST_TABLES {
+        if self.seen.len() > MAX_TABLES {
             self.seen.clear();
         }
         self.seen.insert(table.id(), Arc::clone(table));

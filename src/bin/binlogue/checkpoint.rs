@@ -17,7 +17,7 @@ use tempfile::NamedTempFile;
 
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 /// Up to this size, a save's cost is that of its `fsync`, and a sidecar would gain nothing.
-const MOST_BYTES_REWRITTEN: usize = 64 << 10;
+const MAX_BYTES_REWRITTEN: usize = 64 << 10;
 
 pub struct CheckpointFile {
     path: PathBuf,
@@ -55,7 +55,7 @@ struct Sidecar {
 
 impl CheckpointFile {
     /// Resumes `changes` from the file, if there is one.
-    pub fn open(path: &Path, mut changes: Changes) -> Result<(Self, Changes)> {
+    pub fn open(path: &Path, changes: Changes) -> Result<(Self, Changes)> {
         let saved = load(path)?;
         // Output that no checkpoint could cover would be printed again by the next run.
         new_temporary(path).map_err(|error| failure(path, "write", error))?;
@@ -64,8 +64,7 @@ impl CheckpointFile {
         }
         let changes = match &saved {
             Some(saved) => changes.resume(saved.checkpoint.clone())?,
-            // Asking for one says that checkpoints are kept, which matters from the first transaction on.
-            None => changes.checkpoint().map(|_| changes)?,
+            None => changes.keep_checkpoints(),
         };
         Ok((Self { path: path.to_owned(), saved, latest: None, saved_at: Instant::now() }, changes))
     }
@@ -97,7 +96,7 @@ impl CheckpointFile {
     }
 
     fn takes_sidecar(&self, saved: &Saved, next: &Checkpoint) -> bool {
-        saved.file.bytes > MOST_BYTES_REWRITTEN
+        saved.file.bytes > MAX_BYTES_REWRITTEN
             && saved.checkpoint.schema() == next.schema()
             // If `FILE` was moved away during the run, a sidecar would save nothing.
             && self.path.exists()

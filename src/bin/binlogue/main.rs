@@ -1,6 +1,7 @@
 //! The command line.
 
 mod assumptions;
+mod batch_size;
 mod check;
 mod checkpoint;
 mod colour;
@@ -11,7 +12,6 @@ mod format;
 mod input;
 mod largest;
 mod limits;
-mod load;
 mod locate;
 mod parallel;
 mod progress;

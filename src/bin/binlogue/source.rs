@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use binlogue::{Change, Changes, ErrorKind, Reader, Result, SelectedEvents, Selection};
 
+use crate::batch_size::{BATCH_BYTES, BatchSize};
 use crate::input::Input;
-use crate::load::{BATCH_BYTES, Load};
 use crate::report::Report;
 use crate::selection::SelectionArguments;
 use crate::time::Zone;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// One thread reads at a time, and that cannot keep more than this many busy.
-const MOST_THREADS_BY_DEFAULT: usize = 8;
-const MOST_THREADS: usize = 64;
+const MAX_THREADS_BY_DEFAULT: usize = 8;
+const MAX_THREADS: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -76,12 +76,12 @@ impl Source {
 
     pub fn threads(&self) -> usize {
         let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        self.threads.map_or_else(|| cores().min(MOST_THREADS_BY_DEFAULT), NonZeroUsize::get).min(MOST_THREADS)
+        self.threads.map_or_else(|| cores().min(MAX_THREADS_BY_DEFAULT), NonZeroUsize::get).min(MAX_THREADS)
     }
 
     /// The measure of a batch of this input.
-    pub fn load(&self) -> Load {
-        Load::new(self.batch_bytes.map_or(BATCH_BYTES, NonZeroUsize::get))
+    pub fn batch_size(&self) -> BatchSize {
+        BatchSize::new(self.batch_bytes.map_or(BATCH_BYTES, NonZeroUsize::get))
     }
 
     pub fn follows(&self) -> bool {

@@ -10,8 +10,8 @@ use crate::source::Source;
 use crate::table_counts::{Counts, Tables, table_name};
 use crate::time::Zone;
 
-const MOST_PREPARED: usize = 10_000;
-const MOST_STATEMENTS: usize = 10;
+const MAX_PREPARED: usize = 10_000;
+const MAX_STATEMENTS: usize = 10;
 const LONGEST_STATEMENT: usize = 1000;
 
 /// Turns changes, in log order, into summaries.
@@ -40,9 +40,9 @@ impl Summaries {
         let Some(xa_id) = summary.transaction.xa_id() else { return has_content };
         if end != ChangeKind::Prepare {
             // Past the limit every outcome is listed, so that none is lost.
-            return has_content || self.prepared.len() >= MOST_PREPARED || self.prepared.remove(xa_id);
+            return has_content || self.prepared.len() >= MAX_PREPARED || self.prepared.remove(xa_id);
         }
-        if has_content && self.prepared.len() < MOST_PREPARED {
+        if has_content && self.prepared.len() < MAX_PREPARED {
             self.prepared.insert(xa_id.to_owned());
         }
         has_content
@@ -82,7 +82,7 @@ impl Summary {
             ChangeKind::RollbackToSavepoint => self.rolls_back_part = true,
             ChangeKind::Commit => self.outcome = "commit",
             ChangeKind::Prepare => self.outcome = "prepare",
-            ChangeKind::Rollback => self.outcome = if is_at_start { "unfinished" } else { "rollback" },
+            ChangeKind::Rollback => self.outcome = if change.is_given_up() { "unfinished" } else { "rollback" },
             _ => {}
         }
         Ok(!self.outcome.is_empty())
@@ -121,7 +121,7 @@ impl Summary {
         if let Some(sql) = change.sql().filter(|_| rows.is_none() || !self.is_inside_statement) {
             self.statement_count += 1;
             self.sql_bytes += sql.len() as u64;
-            if self.statements.len() < MOST_STATEMENTS {
+            if self.statements.len() < MAX_STATEMENTS {
                 let decoded = change.query()?.and_then(|query| query.sql_text().ok());
                 self.statements.push(shortened(decoded.as_deref().map_or(sql, str::as_bytes)));
             }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use binlogue::{Operation, Result, Rows, Table};
 use serde_json::{Value, json};
 
-const MOST_TABLES: usize = 10_000;
+const MAX_TABLES: usize = 10_000;
 
 /// The rows of one table, and the size of their events.
 #[derive(Clone, Copy, Default)]
@@ -73,7 +73,7 @@ impl Tables {
             let key = (table.database().to_owned(), table.name().to_owned());
             match self.index.get(&key) {
                 Some(&index) => return Some(index),
-                None if next >= MOST_TABLES => return None,
+                None if next >= MAX_TABLES => return None,
                 None => self.index.insert(key, next),
             };
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-const MOST_PERIODS: usize = 30;
+const MAX_PERIODS: usize = 30;
 const HOUR: u32 = 3600;
 const DAY: u32 = 24 * HOUR;
 /// In seconds. Each divides the next, so that periods merge exactly.
@@ -38,7 +38,7 @@ impl Timeline {
 
     pub fn add(&mut self, second: u32, totals: Totals) {
         self.put(second, totals);
-        while self.periods.len() > MOST_PERIODS && self.level + 1 < WIDTHS.len() {
+        while self.periods.len() > MAX_PERIODS && self.level + 1 < WIDTHS.len() {
             self.level += 1;
             std::mem::take(&mut self.periods).into_iter().for_each(|(second, totals)| self.put(second, totals));
         }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 /// Enough for any `f64` to be read back.
-const MOST_DIGITS: usize = 17;
+const MAX_DIGITS: usize = 17;
 
 /// `%.{digits}g`
 pub(super) fn general(number: f64, digits: usize) -> String {
@@ -19,8 +19,8 @@ pub(super) fn general(number: f64, digits: usize) -> String {
 
 /// [`general`], with more digits if those would be read back as another number.
 pub(super) fn exact<F: Copy + Into<f64> + FromStr + PartialEq>(number: F, digits: usize) -> String {
-    let mut texts = (digits..MOST_DIGITS).map(|digits| general(number.into(), digits));
-    texts.find(|text| text.parse().ok() == Some(number)).unwrap_or_else(|| general(number.into(), MOST_DIGITS))
+    let mut texts = (digits..MAX_DIGITS).map(|digits| general(number.into(), digits));
+    texts.find(|text| text.parse().ok() == Some(number)).unwrap_or_else(|| general(number.into(), MAX_DIGITS))
 }
 
 fn without_zeros(number: &str) -> &str {

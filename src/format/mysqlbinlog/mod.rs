@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::event::{AlterPhase, Body, Event};
 
 /// Past this size, the lines of a statement's variables no longer wait for it.
-const MOST_DEFERRED: usize = 1 << 20;
+const MAX_DEFERRED: usize = 1 << 20;
 
 /// Writes what MySQL 8.4's `mysqlbinlog -v --base64-output=decode-rows` prints: a message of several lines an event.
 ///
@@ -90,7 +90,7 @@ impl MysqlbinlogEncoder {
     fn put_event(&mut self, event: &Event, out: &mut Output) -> Result<()> {
         writeln!(out.bytes, "# at {}", if event.is_in_payload() { event.end_offset() } else { event.offset() })?;
         let is_variable = matches!(event.event_type(), EventType::INTVAR | EventType::RAND | EventType::USER_VAR);
-        if is_variable && self.deferred.len() < MOST_DEFERRED {
+        if is_variable && self.deferred.len() < MAX_DEFERRED {
             let len = self.deferred.len();
             return self.printer.put(event, &mut self.deferred).inspect_err(|_| self.deferred.truncate(len));
         }

@@ -4,7 +4,7 @@ use std::{iter, mem};
 
 use binlogue::{Event, Result, SelectedEvents};
 
-use super::Findings;
+use super::{Findings, report_warnings};
 use crate::parallel::{self, Worker};
 use crate::report::Report;
 use crate::source::Source;
@@ -18,26 +18,26 @@ struct Batch {
 }
 
 pub(super) fn check(mut events: SelectedEvents, source: &'static Source, report: &'static Report) -> Result<Findings> {
-    let (mut of_other_events, mut load, mut is_done) = (Findings::default(), source.load(), false);
+    let (mut of_other_events, mut size, mut is_done) = (Findings::default(), source.batch_size(), false);
     let batches = iter::from_fn(move || {
         if is_done {
             return None;
         }
         let mut batch = Batch::default();
-        while !load.is_full() && !is_done {
+        while !size.is_full() && !is_done {
             match events.next_ref() {
                 Some(Ok(event)) if event.event_type().is_rows() => {
-                    load.add_event(event);
+                    size.add_event(event);
                     batch.items.push(Ok(event.clone()));
                 }
                 Some(item) => {
                     if let Err(problem) = item.and_then(|event| of_other_events.check(event)) {
-                        load.add_note();
+                        size.add_note();
                         batch.items.push(Err(problem));
                     }
                 }
                 None => {
-                    events.take_warnings().into_iter().for_each(|warning| report.warn(warning));
+                    batch.items.extend(report_warnings(&mut events, report).map(Err));
                     is_done = events.is_done();
                     if is_done {
                         batch.findings = mem::take(&mut of_other_events);
@@ -47,7 +47,7 @@ pub(super) fn check(mut events: SelectedEvents, source: &'static Source, report:
                 }
             }
         }
-        Some(Batch { is_huge: load.end_batch(), ..batch })
+        Some(Batch { is_huge: size.end_batch(), ..batch })
     });
     parallel::in_order(source.threads(), batches, || Checker, Findings::default())
 }

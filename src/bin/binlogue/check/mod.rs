@@ -7,7 +7,8 @@ use std::fmt::Write;
 use std::hint::black_box;
 
 use binlogue::{
-    Body, Column, Error, Event, EventType, Gtid, GtidSet, Result, RowVisitor, Rows, SelectedEvents, Timestamp, Value,
+    Body, Column, Error, ErrorKind, Event, EventType, Gtid, GtidSet, Result, RowVisitor, Rows, SelectedEvents,
+    Timestamp, Value,
 };
 use serde_json::json;
 
@@ -17,7 +18,7 @@ use crate::source::Source;
 use crate::stdout;
 
 /// Problems past this many are only counted, so that memory stays flat.
-const MOST_LISTED: usize = 1000;
+const MAX_LISTED: usize = 1000;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -60,12 +61,20 @@ fn check_on_one_thread(mut events: SelectedEvents, source: &Source, report: &Rep
                 findings.add(problem);
             }
         }
-        events.take_warnings().into_iter().for_each(|warning| report.warn(warning));
+        report_warnings(&mut events, report).for_each(|problem| findings.add(problem));
         if events.is_done() {
             return findings;
         }
         source.wait();
     }
+}
+
+/// Prints the warnings, but gives those about a malformed log: a reader gets past them, and a server may not.
+fn report_warnings(events: &mut SelectedEvents, report: &Report) -> impl Iterator<Item = Error> + use<> {
+    let warnings = events.take_warnings().into_iter();
+    let (problems, others): (Vec<_>, Vec<_>) = warnings.partition(|warning| warning.kind() == ErrorKind::Malformed);
+    others.into_iter().for_each(|warning| report.warn(warning));
+    problems.into_iter()
 }
 
 pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()> {
@@ -134,7 +143,7 @@ impl Findings {
         }
         self.problem_count += 1;
         self.last_problem = Some(problem.clone());
-        if self.problems.len() < MOST_LISTED {
+        if self.problems.len() < MAX_LISTED {
             self.problems.push(problem);
         }
     }

@@ -1,13 +1,14 @@
 //! Changes in batches, with the warnings and checkpoints between them.
 
 use std::collections::VecDeque;
+use std::task::Poll;
 
 use binlogue::format::{Encoder, Output};
 use binlogue::{Change, ChangeKind, Changes, Checkpoint, Error, ErrorKind, Result};
 
 use super::interrupt::Interrupt;
 use crate::assumptions::Assumptions;
-use crate::load::Load;
+use crate::batch_size::BatchSize;
 use crate::source::Source;
 
 /// Reading runs ahead of printing, so nothing may be said or saved until the changes before it are encoded.
@@ -25,7 +26,7 @@ pub enum Note {
 
 /// What follows a batch.
 #[derive(Default)]
-pub enum Sequel {
+pub enum AfterBatch {
     #[default]
     More,
     /// A followed file has no more for now.
@@ -40,7 +41,7 @@ pub struct Batch {
     /// The notes and the last checkpoint that encoding has passed.
     pub notes: Vec<Note>,
     pub checkpoint: Option<Box<Checkpoint>>,
-    pub sequel: Sequel,
+    pub after: AfterBatch,
     pub is_huge: bool,
 }
 
@@ -49,7 +50,7 @@ impl Batch {
         self.steps.is_empty()
     }
 
-    /// Encodes changes until `out` has `enough` bytes. An error ends the batch, and becomes its sequel.
+    /// Encodes changes until `out` has `enough` bytes. An error ends the batch, and is what comes after it.
     pub fn encode(&mut self, encoder: &mut dyn Encoder, out: &mut Output, enough: usize) {
         let mut passed = 0;
         for step in &mut self.steps {
@@ -63,7 +64,7 @@ impl Batch {
                     let encoded = encoder.encode(change, out);
                     self.notes.extend(out.invalid_values()[known..].iter().cloned().map(Note::Fault));
                     if encoded.is_err() {
-                        (passed, self.sequel) = (self.steps.len(), Sequel::End(encoded));
+                        (passed, self.after) = (self.steps.len(), AfterBatch::End(encoded));
                         break;
                     }
                 }
@@ -84,7 +85,7 @@ pub struct Batches {
     /// Whether the format needs more than rows and statements.
     needs_all: bool,
     assumptions: Assumptions,
-    load: Load,
+    size: BatchSize,
     steps: Vec<Step>,
     is_idle: bool,
     is_done: bool,
@@ -92,31 +93,41 @@ pub struct Batches {
 
 impl Batches {
     pub fn new(changes: Changes, source: &'static Source, interrupt: Option<Interrupt>, needs_all: bool) -> Self {
-        let (assumptions, load, steps) = (Assumptions::default(), source.load(), Vec::new());
-        Self { changes, source, interrupt, needs_all, assumptions, load, steps, is_idle: false, is_done: false }
+        let (assumptions, size, steps) = (Assumptions::default(), source.batch_size(), Vec::new());
+        Self { changes, source, interrupt, needs_all, assumptions, size, steps, is_idle: false, is_done: false }
     }
 
-    fn fill(&mut self) -> Result<Sequel> {
-        while !self.load.is_full() {
-            let next = self.changes.next();
+    fn fill(&mut self) -> Result<AfterBatch> {
+        while !self.size.is_full() {
+            let next = self.changes.poll();
             for warning in self.changes.take_warnings() {
                 self.note(Note::Warning(warning.to_string()));
             }
+            let Poll::Ready(next) = next else {
+                if self.reach_checkpoint()? {
+                    return Ok(AfterBatch::End(Ok(())));
+                }
+                // While a selection passes over the log, only the checkpoint moves, and it has to be saved.
+                if matches!(self.steps.as_slice(), [Step::Checkpoint(_)]) {
+                    break;
+                }
+                continue;
+            };
             match next {
                 Some(Ok(change)) => {
                     let is_commit = change.kind() == ChangeKind::Commit;
                     self.push(change);
                     if is_commit && self.reach_checkpoint()? {
-                        return Ok(Sequel::End(Ok(())));
+                        return Ok(AfterBatch::End(Ok(())));
                     }
                 }
                 Some(Err(error)) if error.kind() == ErrorKind::Skipped => self.note(Note::Fault(error)),
                 Some(Err(error)) => return Err(error),
-                None if self.reach_checkpoint()? || self.changes.is_done() => return Ok(Sequel::End(Ok(()))),
-                None => return Ok(Sequel::Idle),
+                None if self.reach_checkpoint()? || self.changes.is_done() => return Ok(AfterBatch::End(Ok(()))),
+                None => return Ok(AfterBatch::Idle),
             }
         }
-        Ok(Sequel::More)
+        Ok(AfterBatch::More)
     }
 
     #[inline]
@@ -124,11 +135,11 @@ impl Batches {
         if let Some(warning) = change.event().table().and_then(|table| self.assumptions.warning(table)) {
             self.note(Note::Warning(warning));
         }
-        self.load.add_event(change.event());
+        self.size.add_event(change.event());
         match change.kind() {
             ChangeKind::Rows => {}
             // MariaDB can log it compressed.
-            ChangeKind::Statement => self.load.add(change.sql().map_or(0, <[u8]>::len)),
+            ChangeKind::Statement => self.size.add(change.sql().map_or(0, <[u8]>::len)),
             _ if self.needs_all => {}
             _ => return,
         }
@@ -136,7 +147,7 @@ impl Batches {
     }
 
     fn note(&mut self, note: Note) {
-        self.load.add_note();
+        self.size.add_note();
         self.steps.push(Step::Note(note));
     }
 
@@ -145,7 +156,7 @@ impl Batches {
     fn reach_checkpoint(&mut self) -> Result<bool> {
         let Some(interrupt) = &self.interrupt else { return Ok(false) };
         if let Some(checkpoint) = self.changes.checkpoint()? {
-            self.load.add_note();
+            self.size.add_note();
             self.steps.push(Step::Checkpoint(Some(Box::new(checkpoint))));
         }
         Ok(interrupt.has_come())
@@ -162,10 +173,10 @@ impl Iterator for Batches {
         if self.is_idle {
             self.source.wait();
         }
-        let sequel = self.fill().unwrap_or_else(|error| Sequel::End(Err(error)));
-        (self.is_idle, self.is_done) = (matches!(sequel, Sequel::Idle), matches!(sequel, Sequel::End(_)));
+        let after = self.fill().unwrap_or_else(|error| AfterBatch::End(Err(error)));
+        (self.is_idle, self.is_done) = (matches!(after, AfterBatch::Idle), matches!(after, AfterBatch::End(_)));
         let next_steps = Vec::with_capacity(self.steps.len());
         let steps = std::mem::replace(&mut self.steps, next_steps).into();
-        Some(Batch { steps, sequel, is_huge: self.load.end_batch(), ..Batch::default() })
+        Some(Batch { steps, after, is_huge: self.size.end_batch(), ..Batch::default() })
     }
 }

@@ -3,7 +3,7 @@
 use binlogue::Result;
 use binlogue::format::{Encoder, Output};
 
-use super::batch::{Batch, Note, Sequel};
+use super::batch::{AfterBatch, Batch, Note};
 use crate::checkpoint::CheckpointFile;
 use crate::format::FormatArguments;
 use crate::parallel::Worker;
@@ -11,9 +11,9 @@ use crate::report::Report;
 use crate::stdout;
 
 /// A row's text can be a thousand times its size, so past this the rest of a batch waits for its turn.
-const MOST_ENCODED_AHEAD: usize = 4 << 20;
+const MAX_ENCODED_AHEAD: usize = 4 << 20;
 /// A thread lets go of a larger output buffer than this.
-const MOST_KEPT: usize = 2 * MOST_ENCODED_AHEAD;
+const MAX_KEPT: usize = 2 * MAX_ENCODED_AHEAD;
 
 /// What the threads take turns at.
 pub struct Printer {
@@ -35,7 +35,7 @@ impl Printer {
         }
         // What was not written must never be covered by a checkpoint.
         stdout::write(&self.format.printed(out))?;
-        if out.as_bytes().len() > MOST_KEPT {
+        if out.as_bytes().len() > MAX_KEPT {
             *out = self.format.output();
         }
         out.clear();
@@ -61,12 +61,12 @@ impl Worker for BatchEncoder {
     type Sink = Printer;
 
     fn is_barrier(batch: &Batch) -> bool {
-        batch.is_huge || matches!(batch.sequel, Sequel::Idle)
+        batch.is_huge || matches!(batch.after, AfterBatch::Idle)
     }
 
     fn prepare(&mut self, batch: &mut Batch) {
         if let Some(encoder) = &mut self.encoder {
-            batch.encode(encoder.as_mut(), &mut self.out, MOST_ENCODED_AHEAD);
+            batch.encode(encoder.as_mut(), &mut self.out, MAX_ENCODED_AHEAD);
         }
     }
 
@@ -78,10 +78,10 @@ impl Worker for BatchEncoder {
                 break;
             }
         }
-        match std::mem::take(&mut batch.sequel) {
-            Sequel::More if !printer.checkpoint.as_ref().is_some_and(CheckpointFile::is_due) => Ok(()),
-            Sequel::More | Sequel::Idle => printer.save(),
-            Sequel::End(outcome) => {
+        match std::mem::take(&mut batch.after) {
+            AfterBatch::More if !printer.checkpoint.as_ref().is_some_and(CheckpointFile::is_due) => Ok(()),
+            AfterBatch::More | AfterBatch::Idle => printer.save(),
+            AfterBatch::End(outcome) => {
                 let finished = printer.encoder.finish(&mut self.out);
                 printer.print(&mut batch, &mut self.out)?;
                 printer.save().and(outcome).and(finished)

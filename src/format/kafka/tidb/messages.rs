@@ -15,7 +15,7 @@ use crate::format::{Message, Output};
 /// Where a transaction is split if the output has no limit.
 const DEFAULT_SPLIT: usize = 32 << 20;
 /// `type`, and a `commit_ts` of 63 bits.
-const MOST_HEAD_BYTES: usize = 2 + 10;
+const MAX_HEAD_BYTES: usize = 2 + 10;
 const COUNTER_BITS: u32 = 18;
 
 /// The value of `Binlog.type`, and the field that goes with it.
@@ -72,7 +72,7 @@ impl Messages {
         };
         let len = number_len(kind) + nested_len(row.len()) + change_row.map_or(0, |row| nested_len(row.len()));
         let limit = if out.limit() == usize::MAX { DEFAULT_SPLIT } else { out.limit() };
-        let fits = |len| MOST_HEAD_BYTES + nested_len(len) <= limit;
+        let fits = |len| MAX_HEAD_BYTES + nested_len(len) <= limit;
 
         *place = place.or_else(|| self.places.get(layout).copied());
         if !fits(self.len_with(layout, *place, len)) {

@@ -42,7 +42,7 @@ struct Buffers {
 }
 
 /// Some time in 2527, which leaves room to count on from it.
-const MOST_INITIAL_TS: i64 = 1 << 62;
+const MAX_INITIAL_TS: i64 = 1 << 62;
 
 fn default_topic(cluster_id: u64) -> String {
     format!("{cluster_id}_obinlog")
@@ -141,7 +141,7 @@ impl Encoder for TidbEncoder {
             "topic-name" => (self.messages.topic, self.has_topic_name) = (value.to_owned(), true),
             "initial-commit-ts" => match number(name, value)? {
                 // -1 is the drainer's default.
-                commit_ts @ -1..=MOST_INITIAL_TS => self.messages.commit_ts = self.messages.commit_ts.max(commit_ts),
+                commit_ts @ -1..=MAX_INITIAL_TS => self.messages.commit_ts = self.messages.commit_ts.max(commit_ts),
                 _ => return Err(invalid(name, value, "a number from -1 to 2^62")),
             },
             _ => return Err(unknown_setting(name, &["cluster-id", "topic-name", "initial-commit-ts"])),

@@ -2,10 +2,12 @@
 
 use bytes::Bytes;
 
-use super::pipeline::Pipeline;
+use super::driver::{Driver, Fill};
+use super::reread::LogPaths;
 use crate::change::{Change, Checkpoint};
 use crate::decoder::Decoder;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
+use crate::scan::{Pushed, Source};
 use crate::schema::Schema;
 use crate::select::Selection;
 
@@ -27,24 +29,29 @@ use crate::select::Selection;
 /// ```
 #[derive(Debug)]
 pub struct ChangeDecoder {
-    decoder: Decoder,
-    pipeline: Pipeline,
-    /// The error that ended the input, given once the changes before it have been.
-    failure: Option<Error>,
+    driver: Driver<Pushed>,
+    /// The error that [`finish`](Self::finish) came to.
+    waiting: Option<Error>,
 }
 
 impl ChangeDecoder {
     /// Takes its events from `decoder`.
     pub fn new(decoder: Decoder) -> Self {
-        let mut pipeline = Pipeline::default();
-        (pipeline.window.is_endless, pipeline.tracker.may_restart) = (decoder.is_stream(), decoder.is_stream());
-        Self { decoder, pipeline, failure: None }
+        let is_endless = decoder.is_stream();
+        Self { driver: Driver::new(Pushed::new(decoder), is_endless, LogPaths::default()), waiting: None }
     }
 
     /// Gives only the selected changes.
     #[must_use]
     pub fn select(mut self, selection: Selection) -> Self {
-        self.pipeline.select(selection);
+        self.driver.scanner.select(selection);
+        self
+    }
+
+    /// As [`Changes::keep_checkpoints`](crate::Changes::keep_checkpoints).
+    #[must_use]
+    pub fn keep_checkpoints(mut self) -> Self {
+        self.driver.scanner.keep_checkpoints();
         self
     }
 
@@ -55,15 +62,15 @@ impl ChangeDecoder {
     ///
     /// If the checkpoint is damaged.
     pub fn resume(mut self, checkpoint: Checkpoint) -> Result<Self> {
-        *self.decoder.schema_mut() = checkpoint.schema.clone();
-        self.pipeline.resume(&checkpoint, self.decoder.options())?;
+        self.driver.resume(&checkpoint)?;
         Ok(self)
     }
 
     /// Adds the next bytes. A `Vec<u8>` or a `Bytes` is taken without copying.
+    #[inline]
     pub fn push(&mut self, bytes: impl Into<Bytes>) {
-        if self.failure.as_ref().is_none_or(|it| it.kind() == ErrorKind::Skipped) && !self.pipeline.is_stopped() {
-            self.decoder.push(bytes);
+        if self.driver.scanner.reopen() {
+            self.driver.source.push(bytes.into());
         }
     }
 
@@ -72,35 +79,40 @@ impl ChangeDecoder {
     /// # Errors
     ///
     /// If the input is damaged, or changes may have been lost. Each later call gives the same error, unless it
-    /// is [`Skipped`](ErrorKind::Skipped).
+    /// is [`Skipped`](crate::ErrorKind::Skipped).
+    #[inline]
     pub fn next_change(&mut self) -> Result<Option<Change>> {
         loop {
-            match self.pipeline.next() {
+            match self.driver.pop() {
                 Ok(None) => {}
-                Ok(change) => return Ok(change),
-                Err(error) => (self.pipeline, self.failure) = (Pipeline::default(), Some(error)),
+                popped => return popped,
             }
-            if let Some(skipped) = self.failure.take_if(|failure| failure.kind() == ErrorKind::Skipped) {
-                return Err(skipped);
+            if !self.fill()? {
+                return Ok(None);
             }
-            if let Some(failure) = &self.failure {
-                return Err(failure.clone());
+        }
+    }
+
+    /// Whether a change is ready.
+    #[inline(never)]
+    fn fill(&mut self) -> Result<bool> {
+        self.waiting.take().map_or(Ok(()), Err)?;
+        loop {
+            match self.driver.fill()? {
+                Fill::Ready => return Ok(true),
+                Fill::Paused => {}
+                Fill::Empty => return self.driver.scanner.failure().map_or(Ok(false), |failure| Err(failure.clone())),
             }
-            self.failure = match if self.pipeline.is_stopped() { Ok(None) } else { self.decoder.next_event() } {
-                Ok(Some(event)) => self.pipeline.push(event, self.decoder.options()).err(),
-                Ok(None) => return Ok(None),
-                Err(error) => Some(error),
-            }
-            .map(|error| self.pipeline.after_error(error, self.decoder.options()));
         }
     }
 
     /// Says that the input has ended. [`next_change`](Self::next_change) then gives what that completes, and an
     /// error if it ended inside an event or a transaction.
     pub fn finish(&mut self) {
-        if self.failure.is_none() {
-            let framed = if self.pipeline.is_stopped() { Ok(()) } else { self.decoder.finish() };
-            self.failure = framed.and(self.pipeline.finish(self.decoder.options())).err();
+        self.driver.source.close();
+        // The last warnings are there at once, for a caller that has taken every change.
+        if !self.driver.has_changes() {
+            self.waiting = self.fill().err();
         }
     }
 
@@ -111,16 +123,17 @@ impl ChangeDecoder {
     ///
     /// If a prepared XA transaction cannot be read back from its temporary file.
     pub fn checkpoint(&mut self) -> Result<Option<Checkpoint>> {
-        self.pipeline.checkpoint(self.decoder.options())
+        self.driver.checkpoint()
     }
 
     /// The warnings since the last call, such as that a definition became unknown. At most 1,000 wait.
+    #[inline]
     pub fn take_warnings(&mut self) -> Vec<Error> {
-        self.pipeline.tracker.take_warnings()
+        self.driver.scanner.diagnostics.take_warnings()
     }
 
     /// The definitions, to inspect or change. A change holds for the bytes that have not been decoded yet.
     pub fn schema_mut(&mut self) -> &mut Schema {
-        self.decoder.schema_mut()
+        self.driver.source.decoder_mut().schema_mut()
     }
 }

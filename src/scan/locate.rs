@@ -2,12 +2,21 @@
 
 use std::path::Path;
 
-use super::Reader;
-use crate::change::{Found, Search, Target, Transaction};
+use super::{Scan, Scanner, Search};
+use crate::change::{Target, Transaction};
 use crate::error::{ErrorKind, Result};
+use crate::event::LogKind;
 use crate::position::GtidSet;
 #[cfg(feature = "canal")]
 use crate::position::{CanalCursor, Position};
+use crate::read::Reader;
+
+#[cfg_attr(not(feature = "canal"), allow(dead_code, reason = "only Canal's cursor needs more than the transaction"))]
+struct Found {
+    transaction: Transaction,
+    gtids_before: GtidSet,
+    is_relay_log: bool,
+}
 
 impl Reader {
     /// Finds a transaction. Its [`file`](Transaction::file) and [`offset`](Transaction::offset) are a safe place to
@@ -52,7 +61,6 @@ impl Reader {
     }
 
     fn find_target(mut self, target: &Target) -> Result<Found> {
-        self.refuse_stale_copies();
         if let Some(position) = target.position() {
             let named = self.unopened().find(|(name, _)| *name == position.file());
             if named.is_some_and(|(_, path)| gtids_before(path).is_some()) {
@@ -67,20 +75,33 @@ impl Reader {
         self.search(target)
     }
 
-    fn search(self, target: &Target) -> Result<Found> {
-        let mut search = Search::new(target.clone());
-        for event in self {
-            match event {
-                Ok(event) => {
-                    if let Some(found) = search.push(event)? {
-                        return Ok(found);
+    fn search(mut self, target: &Target) -> Result<Found> {
+        let mut scanner = Scanner::new(false).surviving_faults();
+        let mut search = Search::new(target.clone(), &mut scanner);
+        let mut gtids_before = GtidSet::new();
+        loop {
+            match scanner.scan(&mut self) {
+                Ok(Scan::Step(step)) => {
+                    // A step that also ends its transaction has no GTID to add.
+                    if step.starts && cfg!(feature = "canal") {
+                        gtids_before.clone_from(scanner.gtids());
+                    }
+                    if search.is_found(step, &scanner)? {
+                        let is_relay_log = scanner.event.origin().kind == LogKind::RelayLog;
+                        return Ok(Found {
+                            transaction: scanner.grammar.transaction().clone(),
+                            gtids_before,
+                            is_relay_log,
+                        });
                     }
                 }
-                Err(error) if error.kind() == ErrorKind::Unfinished => {}
+                Ok(Scan::Paused) => {}
+                Ok(Scan::Waiting | Scan::End) => return Err(search.not_found()),
+                // GTIDs can jump, and the target may well come after that.
+                Err(error) if error.kind() == ErrorKind::MissingFile && !scanner.is_done() => {}
                 Err(error) => return Err(error),
             }
         }
-        Err(search.finish())
     }
 }
 
@@ -95,6 +116,6 @@ fn gtids_before(path: &Path) -> Option<GtidSet> {
         return None;
     }
     let mut events = Reader::open(path).ok()?.map_while(Result::ok);
-    events.next().filter(|format| !format.header().is_from_replica())?;
-    events.next()?.body().ok()?.earlier_gtids().unwrap_or(Ok(GtidSet::new())).ok()
+    events.next().filter(|format| format.origin().kind != LogKind::RelayLog)?;
+    events.next()?.top_set().unwrap_or(Ok(GtidSet::new())).ok()
 }

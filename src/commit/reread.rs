@@ -2,18 +2,16 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bytes::Bytes;
-
-use super::hold::{Held, RECENT};
-use crate::change::Role;
+use super::buffer::{Held, RECENT};
+use super::file_window::FileWindow;
+use crate::change::HeldAs;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Origin};
-use crate::read::Reader;
-use crate::read::chunks::{Buffers, PAGE_SIZE};
+use crate::read::{PAGE_SIZE, Reader};
+use crate::scan::Source;
 use crate::table::Table;
 
 /// Where the files that events name may be found.
@@ -26,7 +24,7 @@ pub(super) struct LogPaths {
 impl LogPaths {
     pub(super) fn of(reader: &Reader) -> Self {
         let paths = reader.unopened().map(|(name, path)| (name.to_owned(), path.to_owned())).collect();
-        Self { paths, crcs_are_verified: reader.options().verify_checksums }
+        Self { paths, crcs_are_verified: reader.decoder().options().verify_checksums }
     }
 }
 
@@ -37,12 +35,12 @@ struct Place {
     /// Shows that the second reading gives the bytes of the first.
     crc: u32,
     table: Option<Arc<Table>>,
-    role: Role,
+    held_as: HeldAs,
 }
 
 /// The places of events that have one origin, in log order.
 #[derive(Debug)]
-pub(super) struct Places {
+pub(super) struct Reread {
     places: VecDeque<Place>,
     /// About how many bytes `places` keeps alive.
     memory: usize,
@@ -50,32 +48,29 @@ pub(super) struct Places {
     has_verified_crcs: bool,
     file: File,
     file_len: u64,
-    buffers: Buffers,
-    /// The part of the file that was read last, and its offset.
-    window: (Bytes, u64),
+    window: FileWindow,
 }
 
-impl Places {
+impl Reread {
     /// `None` unless a file has `sample` at its offset. That rules out pipes, compression and pasted text.
     #[cold]
     pub(super) fn like(sample: &Event, logs: &LogPaths) -> Option<Self> {
         let path = logs.paths.get(sample.file()?).filter(|path| path.is_file() && !sample.is_in_payload())?;
-        let mut places = Self {
+        let mut reread = Self {
             places: VecDeque::new(),
             memory: 0,
             origin: Arc::clone(&sample.block.origin),
             has_verified_crcs: logs.crcs_are_verified && sample.origin().crc_len > 0,
             file: File::open(path).ok()?,
             file_len: 0,
-            buffers: Buffers::default(),
-            window: (Bytes::new(), 0),
+            window: FileWindow::default(),
         };
         let start = sample.as_bytes().chunks(PAGE_SIZE).next()?;
-        (places.read(sample.offset(), start.len()).ok()? == start).then_some(places)
+        (reread.window.read(&reread.file, sample.offset(), start.len()).ok()? == start).then_some(reread)
     }
 
-    /// False if reading the event again would not give all of it, or the places have outgrown `most_memory`.
-    pub(super) fn push(&mut self, Held { event, role }: &Held, most_memory: usize) -> bool {
+    /// False if reading the event again would not give all of it, or the places have outgrown `max_memory`.
+    pub(super) fn push(&mut self, event: &Event, held_as: HeldAs, max_memory: usize) -> bool {
         if event.end_offset() > self.file_len {
             self.file_len = self.file.metadata().map_or(0, |metadata| metadata.len());
         }
@@ -84,7 +79,7 @@ impl Places {
             let mut recent = self.places.iter().rev().take(RECENT).filter_map(|earlier| earlier.table.as_ref());
             self.memory += if recent.any(|earlier| Arc::ptr_eq(earlier, table)) { 0 } else { table.memory };
         }
-        let fits = self.memory <= most_memory
+        let fits = self.memory <= max_memory
             && Arc::ptr_eq(&event.block.origin, &self.origin)
             && event.end_offset() <= self.file_len
             && event.warnings().is_empty()
@@ -95,7 +90,7 @@ impl Places {
                 _ => self.crc(event.as_bytes()),
             };
             let table = event.table().cloned();
-            self.places.push_back(Place { offset: event.offset(), size: event.size, crc, table, role: *role });
+            self.places.push_back(Place { offset: event.offset(), size: event.size, crc, table, held_as });
         }
         fits
     }
@@ -107,37 +102,16 @@ impl Places {
 
     /// Takes the first event.
     pub(super) fn next(&mut self) -> Result<Option<Held>> {
-        let Some(Place { offset, size, crc, table, role }) = self.places.pop_front() else { return Ok(None) };
-        let bytes = self.read(offset, size as usize).map_err(|error| self.failed(offset, error))?;
-        let intact = Some(bytes).filter(|bytes| self.crc(bytes) == crc);
-        let event = intact.and_then(|bytes| Event::from_parts(bytes, Arc::clone(&self.origin), table, offset));
-        Ok(Some(Held { event: event.ok_or_else(|| self.failed(offset, "the file has changed"))?, role }))
+        let Some(Place { offset, size, crc, table, held_as }) = self.places.pop_front() else { return Ok(None) };
+        let read = self.window.block(&self.file, offset, size as usize, &self.origin);
+        let (block, start) = read.map_err(|error| self.failed(offset, error))?;
+        let event = Event::in_block(block, start, table, offset);
+        let intact = event.filter(|event| event.size == size && self.crc(event.as_bytes()) == crc);
+        Ok(Some(Held { event: intact.ok_or_else(|| self.failed(offset, "the file has changed"))?, held_as }))
     }
 
     fn crc(&self, event: &[u8]) -> u32 {
         crc32fast::hash(event.get(..event.len().saturating_sub(self.origin.crc_len)).unwrap_or_default())
-    }
-
-    fn read(&mut self, offset: u64, len: usize) -> io::Result<Bytes> {
-        if let Some(bytes) = self.in_window(offset, len) {
-            return Ok(bytes);
-        }
-        let page = offset - offset % PAGE_SIZE as u64;
-        self.file.seek(SeekFrom::Start(page))?;
-        self.window = (self.buffers.read(&mut self.file)?, page);
-        if let Some(bytes) = self.in_window(offset, len) {
-            return Ok(bytes);
-        }
-        let mut bytes = Vec::with_capacity(len);
-        self.file.seek(SeekFrom::Start(offset))?;
-        self.file.by_ref().take(len as u64).read_to_end(&mut bytes)?;
-        if bytes.len() == len { Ok(bytes.into()) } else { Err(io::Error::other("the file has shrunk")) }
-    }
-
-    fn in_window(&self, offset: u64, len: usize) -> Option<Bytes> {
-        let (window, window_offset) = &self.window;
-        let start = usize::try_from(offset.checked_sub(*window_offset)?).ok()?;
-        Some(window.slice_ref(window.get(start..)?.get(..len)?))
     }
 
     #[cold]

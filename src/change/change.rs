@@ -26,7 +26,7 @@ pub enum ChangeKind {
     Commit,
     /// `XA PREPARE`: a later transaction with the same XA id gives the outcome. Never among committed changes.
     Prepare,
-    /// The transaction is taken back, or the log gives it up unfinished. Never among committed changes.
+    /// The transaction is taken back, or is [given up](Change::is_given_up) unfinished. Never among committed changes.
     Rollback,
 }
 
@@ -38,9 +38,15 @@ pub struct Change {
     pub(crate) transaction: Arc<Transaction>,
     /// The `Rows_query` of rows.
     pub(crate) sql: Option<Arc<Event>>,
+    pub(crate) is_given_up: bool,
 }
 
 impl Change {
+    #[inline]
+    pub(crate) fn new(kind: ChangeKind, event: Event, transaction: &Arc<Transaction>) -> Self {
+        Self { kind, event, transaction: Arc::clone(transaction), sql: None, is_given_up: false }
+    }
+
     /// What kind of step this is.
     #[inline]
     pub fn kind(&self) -> ChangeKind {
@@ -82,16 +88,14 @@ impl Change {
         if !matches!(self.kind, ChangeKind::Statement | ChangeKind::Savepoint | ChangeKind::RollbackToSavepoint) {
             return Ok(None);
         }
-        Ok(match self.event.body()? {
-            Body::Query(query) => Some(query),
-            Body::ExecuteLoadQuery(load) => Some(load.query()),
-            _ => None,
-        })
+        self.event.query()
     }
 
-    /// Such an event, a `Rotate` for one, is given a transaction of its own that never begins.
-    pub(crate) fn is_between_transactions(&self) -> bool {
-        self.kind == ChangeKind::Other && self.transaction.is_placeholder
+    /// Whether this is a `Rollback` that the log does not hold: the transaction breaks off or is damaged, so its
+    /// outcome is not known.
+    #[inline]
+    pub fn is_given_up(&self) -> bool {
+        self.is_given_up
     }
 
     /// The statement, if this is [`ChangeKind::Statement`].

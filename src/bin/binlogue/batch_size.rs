@@ -12,13 +12,13 @@ const LEAST_IN_PAYLOAD: usize = 1 << 10;
 const NOTE: usize = 4 << 10;
 
 /// An estimate of the memory that the batch being read keeps alive.
-pub struct Load {
+pub struct BatchSize {
     bytes: usize,
     full_at: usize,
     last_end: u64,
 }
 
-impl Load {
+impl BatchSize {
     pub fn new(full_at: usize) -> Self {
         Self { bytes: 0, full_at, last_end: 0 }
     }

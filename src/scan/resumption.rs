@@ -1,20 +1,22 @@
 //! Finding a checkpoint in the input, and noticing one that is from another log.
 
-use crate::change::{Approach, Checkpoint, Progress};
+use super::position_watch::{Place, PositionWatch};
+use super::top_set::{self, Coverage};
+use crate::change::{Checkpoint, Progress};
 use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Body, Event};
-use crate::position::{Gtid, GtidSet, Position};
+use crate::event::{Body, Event, LogKind};
+use crate::position::{Gtid, Position};
 
 /// Where a file's first event ends at the earliest. That event is never a change, so a resumption can skip it.
-const INSIDE_FIRST_EVENT: u64 = 5;
+const INSIDE_FIRST_EVENT: u64 = Event::FIRST_OFFSET + 1;
 
 /// Events before the checkpoint are only framed, which shows that it is between two of them. Its file's time and the
 /// GTIDs on either side of it show whether the offset fits only by chance.
 #[derive(Debug)]
 pub(super) struct Resumption {
     pub(super) checkpoint: Checkpoint,
-    approach: Approach,
+    watch: PositionWatch,
     pub(super) is_past: bool,
     /// Whether the first transaction after the checkpoint has been seen.
     pub(super) is_over: bool,
@@ -28,10 +30,10 @@ pub(super) struct Resumption {
 impl Resumption {
     pub(super) fn new(checkpoint: Checkpoint) -> Self {
         let position = checkpoint.position();
-        let approach = Approach::new(Position::new(position.file(), position.offset().max(INSIDE_FIRST_EVENT)));
+        let watch = PositionWatch::new(Position::new(position.file(), position.offset().max(INSIDE_FIRST_EVENT)));
         Self {
             checkpoint,
-            approach,
+            watch,
             is_past: false,
             is_over: false,
             last_before: None,
@@ -40,30 +42,36 @@ impl Resumption {
         }
     }
 
-    /// Moves to `event`. `in_relay_log` turns the GTIDs' test off, since a transaction can be there twice.
-    pub(super) fn enter(&mut self, event: &Event, in_relay_log: bool) -> Result<()> {
-        self.check(event, in_relay_log).inspect_err(|_| self.is_past = false)
+    /// Moves to `event`. `body` is `None` if it cannot be parsed.
+    pub(super) fn enter(&mut self, event: &Event, body: Option<&Body<'_>>) -> Result<()> {
+        self.check(event, body).inspect_err(|_| self.is_past = false)
     }
 
-    fn check(&mut self, event: &Event, in_relay_log: bool) -> Result<()> {
+    fn check(&mut self, event: &Event, body: Option<&Body<'_>>) -> Result<()> {
         if !self.is_past {
-            self.draw_near(event)?;
+            self.draw_near(event, body)?;
         }
-        if in_relay_log || self.checkpoint.gtids().is_empty() {
+        // A transaction can be in a relay log twice.
+        if event.origin().kind == LogKind::RelayLog || self.checkpoint.gtids().is_empty() {
             self.is_over = self.is_past;
             return Ok(());
         }
-        self.contradiction(event).map_or(Ok(()), |cause| Err(event.pinpoint(self.foreign(&cause))))
+        let cause = body.and_then(|body| self.contradiction(event, body));
+        cause.map_or(Ok(()), |cause| Err(event.pinpoint(self.foreign(&cause))))
+    }
+
+    fn has_entered_file(&self) -> bool {
+        self.watch.read_to().is_some()
     }
 
     /// Whether the events so far reach up to the checkpoint, or beyond.
     pub(super) fn is_reached(&self) -> bool {
-        self.approach.is_reached()
+        self.watch.is_reached()
     }
 
     /// Says that the input has ended for now, which it may do inside the checkpoint's file.
     pub(super) fn pause(&self) -> Result<()> {
-        if self.approach.is_still_ahead() { self.finish() } else { Ok(()) }
+        if self.watch.is_still_ahead() { self.finish() } else { Ok(()) }
     }
 
     /// Says that the input has ended.
@@ -71,11 +79,11 @@ impl Resumption {
         if self.is_reached() || self.is_next { Ok(()) } else { Err(self.absent()) }
     }
 
-    fn draw_near(&mut self, event: &Event) -> Result<()> {
+    fn draw_near(&mut self, event: &Event, body: Option<&Body<'_>>) -> Result<()> {
         let position = self.checkpoint.position();
-        self.is_next = event.event_type() == EventType::ROTATE
-            && matches!(event.body(), Ok(Body::Rotate(next)) if Position::new(next.file(), next.offset()) == *position);
-        if event.starts_file() && !self.approach.has_entered_file() {
+        self.is_next =
+            matches!(body, Some(Body::Rotate(next)) if Position::new(next.file(), next.offset()) == *position);
+        if event.starts_file() && !self.has_entered_file() {
             let time = event.header().time().seconds();
             self.has_other_time = self.checkpoint.progress.file_created.is_some_and(|created| created != time);
         }
@@ -83,17 +91,18 @@ impl Resumption {
         if self.has_other_time && position.file().is_empty() {
             return Ok(());
         }
-        self.is_past = self.approach.is_passed_by(event);
-        let cause = match (self.is_past, self.is_reached()) {
-            (true, true) => return Ok(()),
-            (true, false) => return Err(self.absent()),
-            _ if !self.approach.has_entered_file() => return Ok(()),
+        let place = self.watch.see(event);
+        self.is_past = place == Place::Passed;
+        let cause = match place {
+            Place::Passed => return Ok(()),
+            Place::Missed => return Err(self.absent()),
+            _ if !self.has_entered_file() => return Ok(()),
             _ if self.has_other_time => "its file was created at another time, so the log may have been reset",
             _ if event.event_type() == EventType::FORMAT_DESCRIPTION && position.offset() < INSIDE_FIRST_EVENT => {
                 return Ok(());
             }
-            _ if event.end_offset() > position.offset() => "its offset is inside this event",
-            _ => return Ok(()),
+            Place::Inside => "its offset is inside this event",
+            Place::Before => return Ok(()),
         };
         Err(event.pinpoint(self.foreign(cause)))
     }
@@ -104,7 +113,7 @@ impl Resumption {
     }
 
     fn absent(&self) -> Error {
-        let cause = match self.approach.has_entered_file() {
+        let cause = match self.has_entered_file() {
             true => "its file is shorter, so it may be a partial copy, or the log may have been reset",
             false => "its file may have been purged, or the log reset",
         };
@@ -112,12 +121,12 @@ impl Resumption {
         Error::new(ErrorKind::BadPosition, message)
     }
 
-    fn contradiction(&mut self, event: &Event) -> Option<String> {
+    fn contradiction(&mut self, event: &Event, body: &Body<'_>) -> Option<String> {
         let covered = self.checkpoint.gtids();
         let lacking = |last: Option<Gtid>| {
             last.filter(|last| !covered.contains(last)).map(|last| format!("it lacks {last}, which comes before it"))
         };
-        match event.body().ok()? {
+        match body {
             Body::Gtid(start) if !self.is_past => self.last_before = start.gtid(),
             Body::Gtid(start) => {
                 self.is_over = true;
@@ -127,8 +136,12 @@ impl Resumption {
                     .or(repeated.map(|next| format!("it has {next}, which comes after it")));
             }
             Body::Rotate(_) | Body::Stop if self.is_past => return lacking(self.last_before),
-            top @ (Body::PreviousGtids(_) | Body::GtidList(_)) if self.is_past => {
-                return self.contradiction_at_top(event, &top.earlier_gtids()?.ok()?);
+            Body::PreviousGtids(_) | Body::GtidList(_) if self.is_past => {
+                let Progress { position, file_created, .. } = self.checkpoint.progress();
+                // The run that saw the file's time saw its set too.
+                let knows_all = file_created.is_some() && event.file() == Some(position.file());
+                let coverage = if knows_all { Coverage::Whole } else { Coverage::Partial };
+                return top_set::contradiction(covered, coverage, &event.top_set()?.ok()?);
             }
             // An Incident's GTID is in no checkpoint, nor is that of a transaction that a position is inside.
             Body::Incident(_) => self.last_before = None,
@@ -136,14 +149,5 @@ impl Resumption {
             _ => {}
         }
         None
-    }
-
-    /// `earlier` is the set at the top of a file.
-    fn contradiction_at_top(&self, event: &Event, earlier: &GtidSet) -> Option<String> {
-        let Progress { position, gtids, file_created, .. } = self.checkpoint.progress();
-        // The run that saw the file's time saw its set too. Any other checkpoint may know only some of the GTIDs.
-        let knows_all = file_created.is_some() && event.file() == Some(position.file());
-        let fits = earlier.is_subset(gtids) || !knows_all && !earlier.intersection(gtids).is_empty();
-        (!fits).then(|| format!("it lacks {}, from before this file", earlier.difference(gtids)))
     }
 }

@@ -2,12 +2,12 @@
 
 use bytes::Bytes;
 
-use super::pipeline::Pipeline;
-use crate::change::{Checkpoint, Search, Target};
+use super::driver::Driver;
+use super::reread::LogPaths;
+use crate::change::{Checkpoint, Target};
 use crate::decoder::Decoder;
 use crate::error::{Error, ErrorKind, Result};
-use crate::position::GtidSet;
-use crate::select::Selection;
+use crate::scan::{Pushed, Scan, Search, Source};
 
 /// Moves a [`Checkpoint`] forward to just before a [`Target`], so that a stream can be resumed from there with the
 /// schema, the GTIDs and the prepared XA transactions of that moment.
@@ -27,8 +27,7 @@ use crate::select::Selection;
 /// ```
 #[derive(Debug)]
 pub struct Seeker {
-    decoder: Decoder,
-    pipeline: Pipeline,
+    driver: Driver<Pushed>,
     search: Search,
     /// Taken ahead of need, since DDL has changed the schema by the time that it is known to be the target.
     latest: Checkpoint,
@@ -41,18 +40,15 @@ impl Seeker {
     /// # Errors
     ///
     /// If the checkpoint is damaged, or is past the target's position.
-    pub fn new(mut decoder: Decoder, from: Checkpoint, target: Target) -> Result<Self> {
+    pub fn new(decoder: Decoder, from: Checkpoint, target: Target) -> Result<Self> {
         if let Some(position) = target.position().filter(|_| !from.precedes(&target)) {
             let message = format!("{position} does not follow {}, where the search starts", from.position());
             return Err(Error::new(ErrorKind::BadPosition, message));
         }
-        *decoder.schema_mut() = from.schema.clone();
-        let mut pipeline = Pipeline::default();
-        pipeline.tracker.may_restart = decoder.is_stream();
-        // With no transaction selected, only the rows of XA transactions are kept.
-        pipeline.select(Selection::new().include_gtids(GtidSet::new()));
-        pipeline.resume(&from, decoder.options())?;
-        Ok(Self { decoder, pipeline, search: Search::new(target), latest: from, outcome: None })
+        let mut driver = Driver::new(Pushed::new(decoder), false, LogPaths::default());
+        let search = Search::new(target, &mut driver.scanner);
+        driver.resume(&from)?;
+        Ok(Self { driver, search, latest: from, outcome: None })
     }
 
     /// Adds the next bytes, and gives the checkpoint once they have reached the target.
@@ -62,7 +58,7 @@ impl Seeker {
     /// If the input is damaged, or shows that it does not hold the target. Each later call gives the same error.
     pub fn push(&mut self, bytes: impl Into<Bytes>) -> Result<Option<Checkpoint>> {
         if self.outcome.is_none() {
-            self.decoder.push(bytes);
+            self.driver.source.push(bytes.into());
             self.outcome = self.advance().transpose();
         }
         Ok(self.outcome.clone().transpose()?.map(|()| self.latest.clone()))
@@ -77,9 +73,10 @@ impl Seeker {
         match self.outcome {
             Some(outcome) => outcome?,
             None => {
-                self.decoder.finish()?;
+                self.driver.source.decoder_mut().finish()?;
                 if !self.search.is_at_end(self.latest.gtids()) {
-                    return Err(self.search.finish());
+                    self.driver.source.close();
+                    return Err(self.advance().err().unwrap_or_else(|| self.search.not_found()));
                 }
             }
         }
@@ -87,17 +84,15 @@ impl Seeker {
     }
 
     fn advance(&mut self) -> Result<Option<()>> {
-        while let Some(event) = self.decoder.next_event()? {
-            if self.search.push(event.clone())?.is_some() {
-                return Ok(Some(()));
-            }
-            self.pipeline.push(event, self.decoder.options())?;
-            if self.pipeline.tracker.current().is_none()
-                && let Some(checkpoint) = self.pipeline.checkpoint(self.decoder.options())?
-            {
-                self.latest = checkpoint;
+        loop {
+            match self.driver.scan()? {
+                Scan::Step(step) if self.search.is_found(step, &self.driver.scanner)? => return Ok(Some(())),
+                Scan::Step(_) if self.driver.scanner.grammar.current().is_none() => {
+                    self.driver.checkpoint()?.into_iter().for_each(|checkpoint| self.latest = checkpoint);
+                }
+                Scan::Step(_) | Scan::Paused => {}
+                Scan::Waiting | Scan::End => return Ok(None),
             }
         }
-        Ok(None)
     }
 }

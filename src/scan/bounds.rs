@@ -1,0 +1,144 @@
+//! The stretch of the log that a selection covers: by position, time and GTID.
+
+use super::position_watch::{Place, PositionWatch};
+use crate::change::Transaction;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::Event;
+use crate::position::GtidSet;
+use crate::select::Selection;
+use crate::value::Timestamp;
+
+#[derive(Debug, Default)]
+pub(super) struct Bounds {
+    /// `None` once it has been reached.
+    start: Option<PositionWatch>,
+    stop: Option<PositionWatch>,
+    start_time: Option<Timestamp>,
+    stop_time: Option<Timestamp>,
+    include_gtids: Option<GtidSet>,
+    exclude_gtids: Option<GtidSet>,
+    /// Whether the input has no end of its own, so that the stop time has to end it.
+    pub(super) is_endless: bool,
+    /// Whether a later run goes on from here, so that the first transaction past the stop time has to end this one.
+    pub(super) keeps_checkpoints: bool,
+    /// Whether a time or a GTID leaves out the current transaction, or the current event between two.
+    is_left_out: bool,
+    has_passed_stop_time: bool,
+    is_stopped: bool,
+}
+
+impl Bounds {
+    pub(super) fn select(&mut self, selection: &Selection) {
+        self.start = selection.start_position.clone().map(PositionWatch::new);
+        self.stop = selection.stop_position.clone().map(PositionWatch::new);
+        (self.start_time, self.stop_time) = (selection.start_time, selection.stop_time);
+        (self.include_gtids, self.exclude_gtids) = (selection.include_gtids.clone(), selection.exclude_gtids.clone());
+    }
+
+    pub(super) fn forget_start(&mut self) {
+        self.start = None;
+    }
+
+    /// Whether [`enter`](Self::enter) and [`leave`](Self::leave) have to see each event.
+    pub(super) fn has_position_ahead(&self) -> bool {
+        self.start.is_some() || self.stop.is_some()
+    }
+
+    #[inline]
+    pub(super) fn is_started(&self) -> bool {
+        self.start.is_none()
+    }
+
+    #[inline]
+    pub(super) fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// Whether the stop time has left out a transaction.
+    #[inline]
+    pub(super) fn has_passed_stop_time(&self) -> bool {
+        self.has_passed_stop_time
+    }
+
+    /// Whether the current event is in the selected stretch.
+    #[inline]
+    pub(super) fn is_wanted(&self) -> bool {
+        !self.is_left_out && self.is_started()
+    }
+
+    /// Moves to the start of `event`, and says whether it is the first from the start position on.
+    pub(super) fn enter(&mut self, event: &Event, open: Option<&Transaction>) -> Result<bool> {
+        let starts = match self.start.as_mut().map(|start| (start.see(event), &*start)) {
+            None | Some((Place::Before, _)) => false,
+            Some((Place::Passed, _)) => true,
+            Some((Place::Inside, start)) => return Err(inside(start, event, open)),
+            Some((Place::Missed, start)) => return Err(not_found(start)),
+        };
+        self.start.take_if(|_| starts);
+        self.is_stopped |=
+            self.stop.as_mut().is_some_and(|stop| matches!(stop.see(event), Place::Passed | Place::Missed));
+        Ok(starts)
+    }
+
+    /// Moves past an event that leaves no transaction open. Waiting for the one after the stop could take for ever.
+    pub(super) fn leave(&mut self) {
+        self.is_stopped |= self.stop.as_ref().is_some_and(PositionWatch::is_reached);
+    }
+
+    /// Decides on a transaction that starts.
+    #[inline(always)]
+    pub(super) fn judge(&mut self, transaction: &Transaction) {
+        let is_in = |gtids: &GtidSet| transaction.gtid().is_some_and(|gtid| gtids.contains(&gtid));
+        let has_gtid = self.include_gtids.as_ref().is_none_or(is_in) && !self.exclude_gtids.as_ref().is_some_and(is_in);
+        if self.is_late(transaction.commit_time()) && self.is_started() {
+            self.has_passed_stop_time = true;
+            self.is_stopped |= self.keeps_checkpoints;
+        }
+        self.is_left_out = !self.wants_time(transaction.commit_time()) || !has_gtid;
+    }
+
+    /// Decides on an event that is part of no transaction.
+    pub(super) fn judge_stray(&mut self, event: &Event) {
+        self.is_left_out =
+            !self.is_started() || self.include_gtids.is_some() || !self.wants_time(event.header().time());
+    }
+
+    #[inline]
+    fn is_late(&self, time: Timestamp) -> bool {
+        self.stop_time.is_some_and(|stop| time >= stop)
+    }
+
+    #[inline]
+    fn wants_time(&mut self, time: Timestamp) -> bool {
+        if self.is_late(time) {
+            self.is_stopped |= self.is_endless && self.is_started();
+            return false;
+        }
+        self.start_time.is_none_or(|start| time >= start)
+    }
+
+    /// Says that the input has ended, which it must not have done before the start position.
+    pub(super) fn finish(&self) -> Result<()> {
+        let missed = self.start.as_ref().filter(|start| !start.is_reached() && !self.is_stopped);
+        missed.map_or(Ok(()), |start| Err(not_found(start)))
+    }
+}
+
+fn inside(start: &PositionWatch, event: &Event, open: Option<&Transaction>) -> Error {
+    let safe = match open {
+        Some(open) if open.file() != event.file() => format!("{}:{}", open.file().unwrap_or_default(), open.offset()),
+        _ => open.map_or(event.offset(), Transaction::offset).to_string(),
+    };
+    let position = start.target().offset();
+    let message = format!("position {position} is inside this event; its transaction starts at {safe}");
+    event.pinpoint(Error::new(ErrorKind::BadPosition, message))
+}
+
+fn not_found(start: &PositionWatch) -> Error {
+    let target = start.target();
+    let message = match start.read_to() {
+        Some(end) => format!("position {} is past the end of the file, which is at {end}", target.offset()),
+        None => format!("the file of position {target} is not in the input"),
+    };
+    Error::new(ErrorKind::BadPosition, message).in_file(Some(target.file()).filter(|file| !file.is_empty()))
+}

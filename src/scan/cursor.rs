@@ -1,0 +1,209 @@
+//! How far the log has been read, in whole transactions: what a checkpoint is made of.
+//!
+//! The boundary is a place between two transactions, and the GTIDs are exactly those before it. The two move together:
+//! at the end of a transaction, at a `Rotate`, and at the top of a file. A fault that ends reading moves neither.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::bounds::Bounds;
+use super::top_set::{Before, Coverage, Finding};
+use crate::change::{Checkpoint, Diagnostics, Transaction};
+use crate::codes::EventType;
+use crate::error::Result;
+use crate::event::{Body, Event, LogKind, set_file};
+use crate::position::{Gtid, GtidSet, Position, log_order};
+
+#[derive(Debug, Default)]
+pub(super) struct Cursor {
+    gtids: GtidSet,
+    coverage: Coverage,
+    /// The boundary. It has no offset before the start is reached.
+    file: Option<Arc<str>>,
+    offset: Option<u64>,
+    /// Whether the boundary has passed a transaction that the stop time left out.
+    is_beyond_stop: bool,
+    /// Whether DDL has changed the schema since the boundary.
+    schema_is_ahead: bool,
+    /// The file that the boundary is in, unless a `Rotate` has moved it on.
+    current: Option<FileStart>,
+    /// A file whose GTID set has yet to come.
+    next: Option<FileStart>,
+    /// The set at the top of the last binlog, and the last transaction since.
+    top: Option<GtidSet>,
+    last: Option<Gtid>,
+    /// Whether a file has started, and no `Rotate` or `Stop` has ended it.
+    is_in_file: bool,
+}
+
+#[derive(Debug)]
+struct FileStart {
+    name: Option<Arc<str>>,
+    created: u32,
+    follows_closed_file: bool,
+}
+
+impl Cursor {
+    pub(super) fn resume(&mut self, checkpoint: &Checkpoint) {
+        self.gtids = checkpoint.gtids().clone();
+        self.coverage = if self.gtids.is_empty() { Coverage::Unknown } else { Coverage::Partial };
+        (self.file, self.offset) = (Some(checkpoint.position().file().into()), Some(checkpoint.position().offset()));
+    }
+
+    pub(super) fn gtids(&self) -> &GtidSet {
+        &self.gtids
+    }
+
+    pub(super) fn has_boundary(&self) -> bool {
+        self.offset.is_some()
+    }
+
+    /// The boundary and the time that its file was created, if reading can go on from there with today's schema.
+    pub(super) fn place(&self) -> Option<(Position, Option<u32>)> {
+        let offset = self.offset.filter(|_| !self.schema_is_ahead && !self.is_beyond_stop)?;
+        let file = self.file.as_deref().unwrap_or_default();
+        let start = self.current.as_ref().filter(|start| start.name.as_deref().unwrap_or_default() == file);
+        Some((Position::new(file, offset), start.map(|start| start.created)))
+    }
+
+    /// Puts the first boundary before `event`.
+    pub(super) fn begin_at(&mut self, event: &Event) {
+        (self.file, self.offset) = (event.origin().file.clone(), Some(event.offset()));
+    }
+
+    /// Says that the decoder has applied `event` to the schema.
+    pub(super) fn see_ddl(&mut self, event: &Event) {
+        self.schema_is_ahead |= !event.schema_changes().is_empty();
+    }
+
+    /// Says that transactions may have gone by unseen.
+    pub(super) fn lose_track(&mut self) {
+        self.coverage = Coverage::Unknown;
+    }
+
+    /// Moves past a transaction whose last event is `last`.
+    #[inline(always)]
+    pub(super) fn pass(&mut self, transaction: &Transaction, last: &Event, bounds: &Bounds) {
+        if let Some(gtid) = transaction.gtid() {
+            self.gtids.insert(gtid);
+            self.last = Some(gtid);
+        }
+        self.move_to(&last.origin().file, last.end_offset(), bounds);
+    }
+
+    /// Takes an event from before the checkpoint that was resumed from.
+    pub(super) fn pass_over(&mut self, event: &Event, gtid: Option<Gtid>) {
+        self.gtids.extend(gtid);
+        if let Some(Ok(top)) = event.top_set() {
+            self.take_top(top);
+        }
+        self.is_in_file &= !matches!(event.event_type(), EventType::ROTATE | EventType::STOP);
+        // If the checkpoint is at the top of this file, its set is still to be judged.
+        self.next = None;
+        if event.starts_file() {
+            self.current = Some(FileStart::of(event));
+            self.start_file(event);
+        }
+    }
+
+    /// Takes a [landmark](crate::change::Role::Landmark). With `goes_on`, reading does not end at a fault.
+    #[cold]
+    pub(super) fn see_landmark(
+        &mut self,
+        event: &Event,
+        is_between: bool,
+        goes_on: bool,
+        bounds: &Bounds,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<()> {
+        match event.body()? {
+            Body::Rotate(rotate) => {
+                self.is_in_file = false;
+                // That lets the file before be purged. A relay log holds its source's `Rotate` events too.
+                if is_between
+                    && !event.header().is_artificial()
+                    && event.file().and_then(|file| log_order(file, &rotate.file())) == Some(Ordering::Less)
+                    && event.header().is_from_replica() == (event.origin().kind == LogKind::RelayLog)
+                {
+                    self.move_to(&Some(rotate.file().into()), rotate.offset(), bounds);
+                }
+                return Ok(());
+            }
+            Body::Stop => {
+                self.is_in_file = false;
+                return Ok(());
+            }
+            _ if event.starts_file() => self.start_file(event),
+            _ => {}
+        }
+        let top = event.top_set().transpose()?;
+        if let Some(top) = top.as_ref().filter(|_| event.origin().kind == LogKind::Binlog) {
+            match self.before().judge(top) {
+                Some(Finding::Loss(loss)) if bounds.keeps_checkpoints => diagnostics.raise(event.pinpoint(loss)),
+                Some(Finding::Loss(warning) | Finding::Doubt(warning)) => diagnostics.warn(event.pinpoint(warning)),
+                None => {}
+            }
+        }
+        if diagnostics.fault.is_some() && !goes_on {
+            // A checkpoint that had this file's time would claim to hold its set too.
+            self.current.take_if(|current| current.name.as_deref() == event.file());
+            return Ok(());
+        }
+        top.into_iter().for_each(|top| self.take_top(top));
+        self.enter_file(event, is_between, bounds);
+        Ok(())
+    }
+
+    fn before(&self) -> Before<'_> {
+        let start = self.next.as_ref().or(self.current.as_ref());
+        let is_closed = start.is_none_or(|start| start.follows_closed_file);
+        Before { gtids: &self.gtids, coverage: self.coverage, top: self.top.as_ref(), last: self.last, is_closed }
+    }
+
+    fn start_file(&mut self, format: &Event) {
+        self.next = Some(FileStart { follows_closed_file: !self.is_in_file, ..FileStart::of(format) });
+        self.is_in_file = true;
+    }
+
+    fn take_top(&mut self, top: GtidSet) {
+        self.gtids = self.gtids.union(&top);
+        (self.coverage, self.top, self.last) = (Coverage::Whole, Some(top), None);
+    }
+
+    /// Moves the boundary to a new file, as no `Rotate` does after a restart.
+    fn enter_file(&mut self, event: &Event, is_between: bool, bounds: &Bounds) {
+        let is_new_file = match event.event_type() {
+            // With no GTIDs so far, no set need follow.
+            EventType::FORMAT_DESCRIPTION => event.starts_file() && self.gtids.is_empty(),
+            // Salvaging can lose the `Format_desc`.
+            _ => {
+                let is_elsewhere = self.file.as_deref().unwrap_or_default() != event.file().unwrap_or_default();
+                self.next.is_some() || self.has_boundary() && is_elsewhere
+            }
+        };
+        match event.origin().kind {
+            // It can go back to the start of an earlier file.
+            LogKind::Stream => {}
+            LogKind::RelayLog => self.current = self.next.take().or(self.current.take()),
+            LogKind::Binlog | LogKind::Pasted if is_new_file && is_between => {
+                self.current = self.next.take();
+                self.move_to(&event.origin().file, Event::FIRST_OFFSET, bounds);
+            }
+            LogKind::Binlog | LogKind::Pasted => {}
+        }
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, file: &Option<Arc<str>>, offset: u64, bounds: &Bounds) {
+        set_file(&mut self.file, file);
+        self.offset = bounds.is_started().then_some(offset);
+        (self.schema_is_ahead, self.is_beyond_stop) = (false, bounds.has_passed_stop_time());
+    }
+}
+
+impl FileStart {
+    fn of(format: &Event) -> Self {
+        let (name, created) = (format.origin().file.clone(), format.header().time().seconds());
+        Self { name, created, follows_closed_file: true }
+    }
+}

@@ -1,0 +1,362 @@
+//! The loop under every way to read. It takes one event through the bounds, the grammar, the cursor and the filter.
+//!
+//! | Phase | The next scan |
+//! |---|---|
+//! | `Reading` | fetches an event |
+//! | `Again` | shows the same event again, as its last step only ended an earlier transaction |
+//! | `Fault` | gives up what the fault has spoilt, and then gives the fault |
+//! | `Ending` | ends the open transaction, and then gives the last warnings and errors |
+//! | `Done` | gives `End` |
+//!
+//! - A fault comes after the steps of its event, so nothing valid before it is lost.
+//! - The event, the transaction and the cursor describe the last step until the next scan.
+
+use super::bounds::Bounds;
+use super::cursor::Cursor;
+use super::resumption::Resumption;
+use super::{Fetch, Source};
+use crate::change::{Checkpoint, Diagnostics, End, Grammar, Role, Stage, Step};
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::{Body, Event};
+use crate::position::{GtidSet, Position};
+use crate::salvage::Loss;
+use crate::select::{Filter, Selection};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scan {
+    Step(Step),
+    /// Scan again. This is the time to look for a signal.
+    Paused,
+    /// There is nothing more for now.
+    Waiting,
+    End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Reading,
+    Again,
+    Fault,
+    Ending,
+    Done,
+}
+
+#[derive(Debug)]
+pub(crate) struct Scanner {
+    pub(crate) event: Event,
+    pub(crate) grammar: Grammar,
+    pub(crate) diagnostics: Diagnostics,
+    pub(crate) filter: Filter,
+    bounds: Bounds,
+    cursor: Cursor,
+    resumption: Option<Box<Resumption>>,
+    phase: Phase,
+    /// Whether a position or a checkpoint lies ahead, or the cursor has yet to start, so that each event is looked at.
+    is_near_position: bool,
+    is_resumed: bool,
+    /// Whether reading goes on after a fault, for a caller that looks at events and not at their outcome.
+    survives_faults: bool,
+    /// The error that ended reading.
+    failure: Option<Error>,
+}
+
+impl Scanner {
+    /// `is_endless` is whether the input has no end of its own.
+    pub(crate) fn new(is_endless: bool) -> Self {
+        let mut bounds = Bounds::default();
+        bounds.is_endless = is_endless;
+        Self {
+            event: Event::placeholder(),
+            grammar: Grammar::default(),
+            diagnostics: Diagnostics::default(),
+            filter: Filter::default(),
+            bounds,
+            cursor: Cursor::default(),
+            resumption: None,
+            phase: Phase::Reading,
+            is_near_position: true,
+            is_resumed: false,
+            survives_faults: false,
+            failure: None,
+        }
+    }
+
+    pub(crate) fn surviving_faults(self) -> Self {
+        Self { survives_faults: true, ..self }
+    }
+
+    pub(crate) fn select(&mut self, selection: Selection) {
+        self.bounds.select(&selection);
+        if self.is_resumed {
+            self.bounds.forget_start();
+        }
+        (self.filter, self.is_near_position) = (Filter::new(selection), true);
+    }
+
+    pub(crate) fn keep_checkpoints(&mut self) {
+        self.bounds.keeps_checkpoints = true;
+    }
+
+    /// Goes on from a checkpoint, where the input is taken to start.
+    pub(crate) fn resume(&mut self, checkpoint: &Checkpoint) {
+        self.is_resumed = true;
+        self.keep_checkpoints();
+        self.bounds.forget_start();
+        self.cursor.resume(checkpoint);
+    }
+
+    /// Passes over the input up to the checkpoint that was resumed from.
+    pub(crate) fn skip_to(&mut self, checkpoint: Checkpoint) {
+        (self.resumption, self.is_near_position) = (Some(Box::new(Resumption::new(checkpoint))), true);
+    }
+
+    /// That checkpoint, until the input has been found to hold it.
+    pub(crate) fn checkpoint_ahead(&self) -> Option<&Checkpoint> {
+        self.resumption.as_deref().filter(|resumption| !resumption.is_past).map(|resumption| &resumption.checkpoint)
+    }
+
+    /// Where a checkpoint can be taken, and when that file was created.
+    pub(crate) fn place(&self) -> Option<(Position, Option<u32>)> {
+        self.cursor.place()
+    }
+
+    /// The transactions that have ended.
+    pub(crate) fn gtids(&self) -> &GtidSet {
+        self.cursor.gtids()
+    }
+
+    /// Whether the last step is in the selected stretch of the log.
+    #[inline]
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.bounds.is_wanted()
+    }
+
+    #[inline]
+    pub(crate) fn is_done(&self) -> bool {
+        self.phase == Phase::Done
+    }
+
+    pub(crate) fn failure(&self) -> Option<&Error> {
+        self.failure.as_ref()
+    }
+
+    /// Says that more input has come, even if its end was told before. False if it will never be read.
+    #[inline]
+    pub(crate) fn reopen(&mut self) -> bool {
+        let is_open = self.failure.is_none() && !self.bounds.is_stopped();
+        if is_open && self.phase == Phase::Done {
+            self.phase = Phase::Reading;
+        }
+        is_open
+    }
+
+    /// Makes `fault` one of the last step's event.
+    #[cold]
+    pub(crate) fn reject(&mut self, fault: Error) {
+        self.diagnostics.raise(fault);
+        self.phase = Phase::Fault;
+    }
+
+    /// Ends reading, with an error that the caller gives.
+    #[cold]
+    pub(crate) fn fail(&mut self, error: Error) -> Error {
+        self.phase = Phase::Done;
+        self.failure.insert(error).clone()
+    }
+
+    #[inline(always)]
+    pub(crate) fn scan<S: Source>(&mut self, source: &mut S) -> Result<Scan> {
+        if self.phase == Phase::Reading {
+            match source.next_into(&mut self.event, self.bounds.keeps_checkpoints) {
+                Ok(Fetch::Event) => {}
+                Ok(Fetch::Waiting) => return Ok(Scan::Waiting),
+                fetched => return self.without_event(fetched, S::HAS_FILES),
+            }
+            if (self.is_near_position || self.event.has_extras()) && !self.arrive(source)? {
+                return Ok(Scan::Step(Step::NOTHING));
+            }
+        } else if self.phase == Phase::Again {
+            self.phase = Phase::Reading;
+        } else {
+            return self.wind_up(source.decoder().options().salvage);
+        }
+        let mut step = self.grammar.step(&self.event, &mut self.diagnostics);
+        if step.starts {
+            self.bounds.judge(self.grammar.transaction());
+        }
+        if step.end.is_some() {
+            self.move_cursor(step);
+        }
+        let is_plain = matches!(step.role, Role::Rows | Role::RowsWithSql | Role::Other | Role::Begin | Role::Sql);
+        let needs_more = self.is_near_position || self.diagnostics.fault.is_some() || self.bounds.is_stopped();
+        if !is_plain || step.stage == Stage::Between || needs_more {
+            step = self.follow_up(step, source.decoder().options().salvage);
+        }
+        if self.filter.has_rules() && step.role != Role::Absent && !self.filter.admits_table_of(&self.event) {
+            step.role = Role::Unselected;
+        }
+        Ok(Scan::Step(step))
+    }
+
+    #[inline(always)]
+    fn move_cursor(&mut self, step: Step) {
+        if step.end != Some(End::GivenUp) {
+            self.cursor.pass(self.grammar.transaction(), self.grammar.last(step, &self.event), &self.bounds);
+        }
+    }
+
+    /// Looks at an event before the grammar does. False if it is passed over.
+    #[inline(never)]
+    fn arrive(&mut self, source: &mut impl Source) -> Result<bool> {
+        if self.resumption.is_some() && !self.pass_checkpoint(source).map_err(|error| self.fail(error))? {
+            return Ok(false);
+        }
+        self.cursor.see_ddl(&self.event);
+        if self.bounds.enter(&self.event, self.grammar.current()).map_err(|error| self.fail(error))? {
+            self.warn_if_inside("start", "its changes before that position are left out");
+        }
+        if self.bounds.is_stopped() {
+            self.phase = Phase::Ending;
+            return Ok(false);
+        }
+        self.diagnostics.pass_on(&self.event);
+        let is_between = self.grammar.current().is_none();
+        if !self.cursor.has_boundary() && self.bounds.is_started() && is_between && self.event.offset() > 0 {
+            self.cursor.begin_at(&self.event);
+        }
+        self.is_near_position =
+            self.resumption.is_some() || self.bounds.has_position_ahead() || !self.cursor.has_boundary();
+        Ok(true)
+    }
+
+    /// Whether the event is past the checkpoint that was resumed from.
+    fn pass_checkpoint(&mut self, source: &mut impl Source) -> Result<bool> {
+        let Some(resumption) = self.resumption.as_deref_mut() else { return Ok(true) };
+        let body = self.event.body().ok();
+        resumption.enter(&self.event, body.as_ref())?;
+        if resumption.is_past {
+            self.resumption.take_if(|resumption| resumption.is_over);
+            return Ok(true);
+        }
+        if resumption.is_reached() {
+            // The DDL that was passed over has been applied once more.
+            *source.decoder_mut().schema_mut() = resumption.checkpoint.schema.clone();
+        }
+        let start = if let Some(Body::Gtid(start)) = body { Some(start) } else { None };
+        self.grammar.pass_over(&self.event, start.is_some());
+        self.cursor.pass_over(&self.event, start.and_then(|start| start.gtid()));
+        Ok(false)
+    }
+
+    /// What only a few steps need.
+    #[inline(never)]
+    fn follow_up(&mut self, mut step: Step, salvage: bool) -> Step {
+        if step.stage == Stage::Between {
+            self.bounds.judge_stray(&self.event);
+        }
+        match step.role {
+            Role::Absent => {
+                self.cursor.see_ddl(&self.event);
+                self.phase = Phase::Again;
+                return step;
+            }
+            Role::Landmark => {
+                let (is_between, goes_on) = (step.stage == Stage::Between, salvage || self.survives_faults);
+                let Self { cursor, event, bounds, diagnostics, .. } = self;
+                if let Err(fault) = cursor.see_landmark(event, is_between, goes_on, bounds, diagnostics) {
+                    diagnostics.raise(event.pinpoint(fault));
+                }
+            }
+            Role::Statement if !self.filter.admits_statement(&self.event) => step.role = Role::Unselected,
+            Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event),
+            _ => {}
+        }
+        if self.grammar.current().is_none() {
+            self.bounds.leave();
+        }
+        if let Some(fault) = &self.diagnostics.fault {
+            self.cursor.lose_track();
+            // One outside the selected stretch lost nothing that was asked for.
+            if fault.kind() == ErrorKind::Incident && !self.is_wanted() {
+                self.diagnostics.fault = None;
+            }
+        }
+        self.phase = if self.diagnostics.fault.is_some() { Phase::Fault } else { self.next_phase() };
+        step
+    }
+
+    fn next_phase(&self) -> Phase {
+        if self.bounds.is_stopped() { Phase::Ending } else { Phase::Reading }
+    }
+
+    #[inline(never)]
+    fn without_event(&mut self, fetched: Result<Fetch>, has_files: bool) -> Result<Scan> {
+        match fetched {
+            Ok(Fetch::Event | Fetch::Paused) => {}
+            Ok(Fetch::Waiting | Fetch::CaughtUp) => {
+                self.resumption.as_deref().map_or(Ok(()), Resumption::pause).map_err(|error| self.fail(error))?;
+                return Ok(Scan::Waiting);
+            }
+            Ok(Fetch::End) => self.phase = Phase::Ending,
+            Err(error) => match error.kind() {
+                ErrorKind::Skipped => self.reject(error),
+                ErrorKind::Unfinished if has_files => self.diagnostics.warn(error),
+                ErrorKind::Unfinished | ErrorKind::Truncated => {
+                    (self.failure, self.phase) = (Some(error), Phase::Ending)
+                }
+                _ => return Err(self.fail(error)),
+            },
+        }
+        Ok(Scan::Paused)
+    }
+
+    #[cold]
+    fn wind_up(&mut self, salvage: bool) -> Result<Scan> {
+        let spoils = |fault: &Error| salvage && Loss::Transaction.covers(fault.kind());
+        let last_step = match self.phase {
+            Phase::Fault if self.diagnostics.fault.as_ref().is_some_and(spoils) => {
+                self.cursor.lose_track();
+                self.grammar.skip(&mut self.diagnostics)
+            }
+            Phase::Ending if self.bounds.is_stopped() => self.grammar.commit_if_ended(&mut self.diagnostics),
+            Phase::Ending => self.grammar.finish(&mut self.diagnostics),
+            Phase::Fault => None,
+            Phase::Reading | Phase::Again | Phase::Done => return Ok(Scan::End),
+        };
+        if let Some(step) = last_step {
+            self.move_cursor(step);
+            self.cursor.see_ddl(&self.event);
+            return Ok(Scan::Step(step));
+        }
+        let fault = self.diagnostics.fault.take();
+        if self.phase == Phase::Ending {
+            self.finish().map_err(|error| self.fail(error))?;
+        } else {
+            self.phase = self.next_phase();
+        }
+        match fault {
+            None => Ok(Scan::Paused),
+            Some(fault) if spoils(&fault) || salvage && Loss::Gap.covers(fault.kind()) => Err(fault.into_skipped()),
+            Some(fault) if self.survives_faults => Err(fault),
+            Some(fault) => Err(self.fail(fault)),
+        }
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.phase = Phase::Done;
+        self.failure.take().map_or(Ok(()), Err)?;
+        self.resumption.as_deref().map_or(Ok(()), Resumption::finish)?;
+        if self.is_wanted() {
+            self.warn_if_inside("stop", "it is left out of the committed changes");
+        }
+        self.filter.final_warnings().into_iter().for_each(|warning| self.diagnostics.warn(warning));
+        self.bounds.finish()
+    }
+
+    fn warn_if_inside(&mut self, which: &str, consequence: &str) {
+        if let Some(open) = self.grammar.current() {
+            let message = format!("the {which} position is inside the transaction that starts here, so {consequence}");
+            self.diagnostics.warn(open.error(ErrorKind::BadPosition, message));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The events in a selected part of the log.
+
+use super::{Scan, Scanner};
+use crate::change::Role;
+use crate::error::{Error, Result};
+use crate::event::Event;
+use crate::read::Reader;
+use crate::select::Selection;
+
+/// The selected events of a [`Reader`]'s input, checked to form whole transactions.
+///
+/// An error that ends the reader is the last item. One that a [`Tracker`](crate::Tracker) gives comes after its event,
+/// and reading goes on.
+#[derive(Debug)]
+pub struct SelectedEvents {
+    reader: Reader,
+    scanner: Scanner,
+}
+
+impl Reader {
+    /// The events that `selection` covers. Those that frame a transaction are kept even if none of its tables is.
+    pub fn select(self, selection: Selection) -> SelectedEvents {
+        let mut scanner = Scanner::new(self.is_following()).surviving_faults();
+        scanner.select(selection);
+        SelectedEvents { reader: self, scanner }
+    }
+}
+
+impl SelectedEvents {
+    /// The warnings since the last call, such as that a definition became unknown. At most 1,000 wait.
+    #[inline]
+    pub fn take_warnings(&mut self) -> Vec<Error> {
+        self.scanner.diagnostics.take_warnings()
+    }
+
+    /// Whether no more events will come. If not, `None` only means that a followed file has no more for now.
+    pub fn is_done(&self) -> bool {
+        self.scanner.is_done()
+    }
+
+    /// As `next`, but lends the event. That saves counting references, which shows in a log of small transactions.
+    #[inline]
+    pub fn next_ref(&mut self) -> Option<Result<&Event>> {
+        self.advance().map(|has_event| has_event.then_some(&self.scanner.event)).transpose()
+    }
+
+    fn advance(&mut self) -> Result<bool> {
+        let scanner = &mut self.scanner;
+        loop {
+            match scanner.scan(&mut self.reader)? {
+                Scan::Step(step) if matches!(step.role, Role::Absent | Role::Unselected) => {}
+                Scan::Step(_) if scanner.is_wanted() && scanner.filter.narrow(&mut scanner.event) => return Ok(true),
+                Scan::Step(_) | Scan::Paused => {}
+                Scan::Waiting | Scan::End => return Ok(false),
+            }
+        }
+    }
+}
+
+impl Iterator for SelectedEvents {
+    type Item = Result<Event>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Result<Event>> {
+        self.next_ref().map(Result::<&Event>::cloned)
+    }
+}

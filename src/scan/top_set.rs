@@ -1,0 +1,84 @@
+//! Judging the GTID set at the top of a binlog, which should be exactly the transactions before that file.
+
+use std::collections::BTreeSet;
+
+use crate::codes::Flavor;
+use crate::error::{Error, ErrorKind};
+use crate::position::{Gtid, GtidSet};
+
+/// How much a set holds of the transactions before some place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Coverage {
+    /// No file's set has been read yet, or events have been lost since.
+    #[default]
+    Unknown,
+    /// A checkpoint's, which the caller may have made with only some of them.
+    Partial,
+    Whole,
+}
+
+/// What a file's set shows to be wrong.
+pub(super) enum Finding {
+    Loss(Error),
+    /// The set holds more than a checkpoint knew of, which need not be a loss.
+    Doubt(Error),
+}
+
+/// What is known of the log before a file.
+pub(super) struct Before<'a> {
+    pub(super) gtids: &'a GtidSet,
+    pub(super) coverage: Coverage,
+    /// The set at the top of the file before, and that file's last transaction.
+    pub(super) top: Option<&'a GtidSet>,
+    pub(super) last: Option<Gtid>,
+    /// Whether the file before ends with `Rotate` or `Stop`.
+    pub(super) is_closed: bool,
+}
+
+impl Before<'_> {
+    pub(super) fn judge(&self, top: &GtidSet) -> Option<Finding> {
+        let loss = |kind, message| Some(Finding::Loss(Error::new(kind, message)));
+        // MariaDB can drop a domain from its state, so there only the last transaction is certain to stay.
+        let was_mysql = |before: &&GtidSet| before.intervals().all(|run| run.start().flavor() == Flavor::MySql);
+        let last = GtidSet::from_iter(self.last);
+        if let Some(gone) = self.top.filter(was_mysql).into_iter().chain([&last]).find_map(|it| missing_from(top, it)) {
+            let message = format!("the GTIDs go back: this file is from before {gone}, so it may be from another log");
+            return loss(ErrorKind::MissingFile, message);
+        }
+        let unseen = missing_from(self.gtids, top).filter(|_| self.coverage != Coverage::Unknown)?;
+        if self.coverage == Coverage::Partial && !continues(self.gtids, &unseen) {
+            let message = format!("this file comes after {unseen}, which the checkpoint does not hold");
+            Some(Finding::Doubt(Error::new(ErrorKind::MissingFile, message)))
+        } else if self.is_closed {
+            let message = format!(
+                "the GTIDs jump: this file comes after {unseen}, which the files before it lack; it may be from \
+                 another log, or gtid_purged was set"
+            );
+            loss(ErrorKind::MissingFile, message)
+        } else {
+            loss(ErrorKind::Truncated, format!("the file before this one is cut short: it lacks {unseen}"))
+        }
+    }
+}
+
+/// Why a checkpoint's GTIDs cannot be those of the log in which `top` comes after it.
+pub(super) fn contradiction(checkpoint: &GtidSet, coverage: Coverage, top: &GtidSet) -> Option<String> {
+    let lacking = missing_from(checkpoint, top)?;
+    let fits = coverage != Coverage::Whole && !top.intersection(checkpoint).is_empty();
+    (!fits).then(|| format!("it lacks {lacking}, from before this file"))
+}
+
+/// What `set` lacks of `part`, if anything.
+pub(crate) fn missing_from(set: &GtidSet, part: &GtidSet) -> Option<GtidSet> {
+    (!part.is_subset(set)).then(|| part.difference(set))
+}
+
+/// Whether any of `unseen` carries on a run of `known`.
+fn continues(known: &GtidSet, unseen: &GtidSet) -> bool {
+    let source = |gtid: &Gtid| (gtid.uuid(), gtid.tag().map(str::to_owned), gtid.domain_id());
+    let ends: BTreeSet<_> = known.intervals().map(|run| (source(run.end()), run.end().number())).collect();
+    unseen.intervals().any(|run| match run.start().flavor() {
+        Flavor::MySql => ends.contains(&(source(run.start()), run.start().number().saturating_sub(1))),
+        _ => known.contains(run.start()),
+    })
+}
