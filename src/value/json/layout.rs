@@ -12,6 +12,7 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
+use std::slice::ChunksExact;
 
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind};
@@ -301,9 +302,24 @@ impl<'a> Container<'a> {
     #[inline(always)]
     pub(super) fn key_range(&self, index: usize) -> Read<Range<usize>> {
         let word_size = word_size(self.is_large());
-        let entry = first(from(self.bytes, 2 * word_size + index * (word_size + 2))?, word_size + 2)?;
+        self.key_range_in(first(from(self.bytes, 2 * word_size + index * (word_size + 2))?, word_size + 2)?)
+    }
+
+    /// The entries of the keys, which an array does not have, and those of the values.
+    #[inline(always)]
+    pub(super) fn entries(&self) -> Read<(ChunksExact<'a, u8>, ChunksExact<'a, u8>)> {
+        let word_size = word_size(self.is_large());
+        let (key_size, value_size) = (word_size + 2, 1 + word_size);
+        let keys_size = if self.is_object() { self.count * key_size } else { 0 };
+        let entries = self.slice(2 * word_size..self.header_size)?;
+        let (keys, values) = entries.split_at_checked(keys_size).ok_or(Flaw::Short)?;
+        Ok((keys.chunks_exact(key_size), values.chunks_exact(value_size)))
+    }
+
+    #[inline(always)]
+    pub(super) fn key_range_in(&self, entry: &[u8]) -> Read<Range<usize>> {
         let start = self.offset(entry)?;
-        Ok(start..start.saturating_add(word(from(entry, word_size)?, false)?))
+        Ok(start..start.saturating_add(word(from(entry, word_size(self.is_large()))?, false)?))
     }
 
     #[inline(always)]
@@ -320,7 +336,11 @@ impl<'a> Container<'a> {
     #[inline(always)]
     pub(super) fn value(&self, index: usize) -> Read<Stored<'a>> {
         let entry_size = 1 + word_size(self.is_large());
-        let entry = first(from(self.bytes, self.header_size - (self.count - index) * entry_size)?, entry_size)?;
+        self.value_in(first(from(self.bytes, self.header_size - (self.count - index) * entry_size)?, entry_size)?)
+    }
+
+    #[inline(always)]
+    pub(super) fn value_in(&self, entry: &'a [u8]) -> Read<Stored<'a>> {
         let (&kind, field) = entry.split_first().ok_or(Flaw::Short)?;
         let bytes = if is_inline(kind, self.is_large()) { field } else { from(self.bytes, self.offset(field)?)? };
         Ok(Stored { kind, bytes })

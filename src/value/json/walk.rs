@@ -124,19 +124,20 @@ impl<'a, V: JsonVisitor<'a>, const CHECK_ONLY: bool> Walker<'_, V, CHECK_ONLY> {
         let (start, run) = if object { key_run(&container).unwrap_or_default() } else { (0, &[][..]) };
         let (is_sound, keys) =
             if CHECK_ONLY || !object { (is_ascii(run), "") } else { (false, text(run).unwrap_or_default()) };
-        for index in 0..count {
-            if object {
-                let key = container.key_range(index)?;
+        let (mut key_entries, value_entries) = container.entries()?;
+        for value_entry in value_entries {
+            if object && let Some(key_entry) = key_entries.next() {
+                let key = container.key_range_in(key_entry)?;
                 self.budget.spend(key.end - key.start)?;
                 let in_run = key.start.wrapping_sub(start)..key.end.wrapping_sub(start);
                 if !(is_sound && run.get(in_run.clone()).is_some()) {
                     match keys.get(in_run) {
                         Some(key) => self.visitor.key(key),
-                        None => self.visitor.key(container.key(index)?),
+                        None => self.visitor.key(text(container.slice(key)?)?),
                     }
                 }
             }
-            self.value(container.value(index)?, depth)?;
+            self.value(container.value_in(value_entry)?, depth)?;
         }
         if object {
             self.visitor.end_object()
