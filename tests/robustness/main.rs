@@ -6,6 +6,7 @@ mod common;
 mod build;
 mod crc_runs;
 mod damage;
+mod images;
 mod large;
 #[cfg(target_os = "linux")]
 mod limits;
