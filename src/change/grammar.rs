@@ -101,7 +101,7 @@ impl Grammar {
         }
         self.take(event, diagnostics).unwrap_or_else(|error| {
             diagnostics.raise(event.pinpoint(error));
-            self.stay(Role::Other)
+            self.stay(Role::Fault)
         })
     }
 
@@ -149,7 +149,7 @@ impl Grammar {
             Body::PreviousGtids(_) | Body::GtidList(_) | Body::Rotate(_) | Body::Stop => self.stay(Role::Landmark),
             Body::Incident(incident) => {
                 diagnostics.raise(incident_error(event, incident));
-                if self.state == State::Idle { self.stay(Role::Other) } else { self.give_up(self.stay(Role::Other)) }
+                if self.state == State::Idle { self.stay(Role::Fault) } else { self.give_up(self.stay(Role::Fault)) }
             }
             Body::Unknown(_) if may_hold_changes(event) => {
                 let message = "this type of event is not supported, and it may hold changes";

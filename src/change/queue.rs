@@ -65,7 +65,7 @@ impl ChangeQueue {
     /// Queues the event if it is part of no transaction. It gets one of its own, which never begins.
     pub(crate) fn push_stray(&mut self, step: Step, event: &Event) {
         let is_stray = match step.end {
-            Some(end) => end == End::GivenUp && step.role == Role::Other,
+            Some(end) => end == End::GivenUp && matches!(step.role, Role::Other | Role::Fault),
             None => step.stage == Stage::Between && step.is_other(),
         };
         if is_stray {

@@ -20,7 +20,7 @@ impl Step {
     /// Whether the event is neither a change nor the one that a `Begin` or an end is given with.
     #[inline]
     pub(crate) fn is_other(self) -> bool {
-        matches!(self.role, Role::Other | Role::Begin | Role::Sql | Role::Landmark)
+        matches!(self.role, Role::Other | Role::Begin | Role::Sql | Role::Landmark | Role::Fault)
             && !self.starts
             && self.end.is_none()
     }
@@ -39,10 +39,6 @@ pub(crate) enum Stage {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
-    /// The transaction ends before the event, which has not been taken and must be shown again.
-    Absent,
-    /// It tells where in the log this is: the top of a file, or its end.
-    Landmark,
     /// `BEGIN` or `XA START`.
     Begin,
     /// The text of the statement whose rows follow.
@@ -50,10 +46,16 @@ pub(crate) enum Role {
     Rows,
     /// Rows whose text is [`Grammar::sql`](super::Grammar::sql).
     RowsWithSql,
+    Other,
     Statement,
     Savepoint,
     RollbackTo,
-    Other,
+    /// It tells where in the log this is: the top of a file, or its end.
+    Landmark,
+    /// It cannot be understood, or says that changes are missing.
+    Fault,
+    /// The transaction ends before the event, which has not been taken and must be shown again.
+    Absent,
     /// Left out by the selection. The grammar never gives this.
     Unselected,
 }
@@ -67,7 +69,7 @@ impl Role {
             Self::Statement => Some(ChangeKind::Statement),
             Self::Savepoint => Some(ChangeKind::Savepoint),
             Self::RollbackTo => Some(ChangeKind::RollbackToSavepoint),
-            Self::Absent | Self::Landmark | Self::Begin | Self::Sql | Self::Other | Self::Unselected => None,
+            _ => None,
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::table::{Table, id_and_flags};
 
 #[derive(Debug)]
 struct Entry {
+    id: u64,
     table: Arc<Table>,
     /// The last statement that mapped it. A rows event of any other must not use it: ids are reused.
     statement: u64,
@@ -19,20 +20,43 @@ struct Entry {
     stale: bool,
 }
 
-#[derive(Debug, Default)]
+/// Servers number their tables one after another, so the low bits of an id nearly always tell them apart.
+const HINTS: usize = 256;
+
+#[derive(Debug)]
 pub(super) struct Tables {
-    entries: BTreeMap<u64, Entry>,
+    entries: Vec<Entry>,
+    /// Where each id is in `entries`.
+    indexes: BTreeMap<u64, usize>,
+    /// Where the last id with the same low bits was.
+    hints: Box<[usize; HINTS]>,
     statement: u64,
     /// The memory of the entries, and of those dropped since it was last counted.
     memory: usize,
 }
 
+impl Default for Tables {
+    fn default() -> Self {
+        Self { entries: Vec::new(), indexes: BTreeMap::new(), hints: Box::new([0; HINTS]), statement: 0, memory: 0 }
+    }
+}
+
 impl Tables {
+    #[inline(always)]
+    fn index_of(&mut self, id: u64) -> Option<usize> {
+        let hint = self.hints.get_mut(id as usize % HINTS)?;
+        if self.entries.get(*hint).is_none_or(|entry| entry.id != id) {
+            *hint = look_up(&self.indexes, id)?;
+        }
+        Some(*hint)
+    }
+
     /// The table of a `Table_map` whose bytes have been seen before.
     #[inline(always)]
     pub(super) fn map_cached(&mut self, data: &[u8], post_header_len: u8) -> Option<&Arc<Table>> {
         let (_, (id, _)) = id_and_flags(data, post_header_len).ok()?;
-        let entry = self.entries.get_mut(&id).filter(|entry| !entry.stale && *entry.table.table_map == *data)?;
+        let index = self.index_of(id)?;
+        let entry = self.entries.get_mut(index).filter(|entry| !entry.stale && *entry.table.table_map == *data)?;
         entry.statement = self.statement;
         Some(&entry.table)
     }
@@ -41,7 +65,8 @@ impl Tables {
     #[inline(always)]
     pub(super) fn find_cached(&mut self, data: &[u8], post_header_len: u8) -> Option<&Arc<Table>> {
         let (_, (id, flags)) = id_and_flags(data, post_header_len).ok()?;
-        let entry = self.entries.get(&id).filter(|entry| !entry.stale && entry.statement == self.statement)?;
+        let index = self.index_of(id)?;
+        let entry = self.entries.get(index).filter(|entry| !entry.stale && entry.statement == self.statement)?;
         self.statement += u64::from(flags & Rows::STATEMENT_END != 0);
         Some(&entry.table)
     }
@@ -56,7 +81,8 @@ impl Tables {
     /// Gives a rows event its table, if its statement mapped it.
     pub(super) fn find(&mut self, event: &mut Event, options: &mut Options) -> Result<()> {
         let Ok((_, (id, _))) = id_and_flags(event.data(), event.post_header_len()) else { return Ok(()) };
-        if let Some(entry) = self.entries.get(&id).filter(|entry| entry.stale && entry.statement == self.statement) {
+        let entry = self.index_of(id).and_then(|index| self.entries.get(index));
+        if let Some(entry) = entry.filter(|entry| entry.stale && entry.statement == self.statement) {
             self.compile(id, entry.table.table_map.clone(), event, options)?;
         }
         event.table = self.find_cached(event.data(), event.post_header_len()).cloned();
@@ -64,7 +90,10 @@ impl Tables {
     }
 
     fn compile(&mut self, id: u64, table_map: Box<[u8]>, event: &mut Event, options: &mut Options) -> Result<()> {
-        self.entries.remove(&id);
+        if let Some(index) = self.indexes.remove(&id) {
+            self.entries.swap_remove(index);
+            self.indexes.extend(self.entries.get(index).map(|moved| (moved.id, index)));
+        }
         self.make_room(&options.limits)?;
         let format = event.format();
         let mut table = Table::parse(&table_map, format.post_header_len(EventType::TABLE_MAP), format.server, options)?;
@@ -76,7 +105,8 @@ impl Tables {
         }
         self.memory += table.memory;
         let table = Arc::clone(event.table.insert(Arc::new(table)));
-        self.entries.insert(id, Entry { table, statement: self.statement, stale: false });
+        self.indexes.insert(id, self.entries.len());
+        self.entries.push(Entry { id, table, statement: self.statement, stale: false });
         Ok(())
     }
 
@@ -87,11 +117,11 @@ impl Tables {
                 return Ok(());
             }
             let mut is_kept = keeps_half;
-            self.entries.retain(|_, entry| {
+            self.retain(|entry, statement| {
                 is_kept = keeps_half && !is_kept;
-                is_kept || entry.statement == self.statement
+                is_kept || entry.statement == statement
             });
-            self.memory = self.entries.values().map(|entry| entry.table.memory).sum();
+            self.memory = self.entries.iter().map(|entry| entry.table.memory).sum();
         }
         if self.entries.len() >= limits.cached_tables {
             Err(Error::limit("the number of tables in the statement", "cached_tables", limits.cached_tables))
@@ -104,9 +134,20 @@ impl Tables {
 
     /// Makes each table compile afresh. The current statement's are kept, since it can span relay logs.
     pub(super) fn invalidate(&mut self) {
-        self.entries.retain(|_, entry| {
+        self.retain(|entry, statement| {
             entry.stale = true;
-            entry.statement == self.statement
+            entry.statement == statement
         });
     }
+
+    /// `keep` is given the current statement too.
+    fn retain(&mut self, mut keep: impl FnMut(&mut Entry, u64) -> bool) {
+        self.entries.retain_mut(|entry| keep(entry, self.statement));
+        self.indexes = self.entries.iter().enumerate().map(|(index, entry)| (entry.id, index)).collect();
+    }
+}
+
+#[inline(never)]
+fn look_up(indexes: &BTreeMap<u64, usize>, id: u64) -> Option<usize> {
+    indexes.get(&id).copied()
 }

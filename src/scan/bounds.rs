@@ -23,6 +23,8 @@ pub(super) struct Bounds {
     pub(super) keeps_checkpoints: bool,
     /// Whether a time or a GTID leaves out the current transaction, or the current event between two.
     is_left_out: bool,
+    /// Whether it is not left out, and the start has been reached.
+    is_wanted: bool,
     has_passed_stop_time: bool,
     is_stopped: bool,
 }
@@ -44,6 +46,11 @@ impl Bounds {
         self.start.is_some() || self.stop.is_some()
     }
 
+    /// Whether a transaction can end the reading.
+    pub(super) fn has_stop_time(&self) -> bool {
+        self.stop_time.is_some()
+    }
+
     #[inline]
     pub(super) fn is_started(&self) -> bool {
         self.start.is_none()
@@ -63,7 +70,7 @@ impl Bounds {
     /// Whether the current event is in the selected stretch.
     #[inline]
     pub(super) fn is_wanted(&self) -> bool {
-        !self.is_left_out && self.is_started()
+        self.is_wanted
     }
 
     /// Moves to the start of `event`, and says whether it is the first from the start position on.
@@ -74,7 +81,9 @@ impl Bounds {
             Some((Place::Inside, start)) => return Err(inside(start, event, open)),
             Some((Place::Missed, start)) => return Err(not_found(start)),
         };
-        self.start.take_if(|_| starts);
+        if starts {
+            (self.start, self.is_wanted) = (None, !self.is_left_out);
+        }
         self.is_stopped |=
             self.stop.as_mut().is_some_and(|stop| matches!(stop.see(event), Place::Passed | Place::Missed));
         Ok(starts)
@@ -95,12 +104,14 @@ impl Bounds {
             self.is_stopped |= self.keeps_checkpoints;
         }
         self.is_left_out = !self.wants_time(transaction.commit_time()) || !has_gtid;
+        self.is_wanted = !self.is_left_out && self.is_started();
     }
 
     /// Decides on an event that is part of no transaction.
     pub(super) fn judge_stray(&mut self, event: &Event) {
         self.is_left_out =
             !self.is_started() || self.include_gtids.is_some() || !self.wants_time(event.header().time());
+        self.is_wanted = !self.is_left_out;
     }
 
     #[inline]

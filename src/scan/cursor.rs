@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::bounds::Bounds;
 use super::top_set::{Before, Coverage, Finding};
-use crate::change::{Checkpoint, Diagnostics, Transaction};
+use crate::change::{Checkpoint, Diagnostics, End, Grammar, Transaction};
 use crate::codes::EventType;
 use crate::error::Result;
 use crate::event::{Body, Event, LogKind, set_file};
@@ -29,9 +29,10 @@ pub(super) struct Cursor {
     current: Option<FileStart>,
     /// A file whose GTID set has yet to come.
     next: Option<FileStart>,
-    /// The set at the top of the last binlog, and the last transaction since.
+    /// The set at the top of the last binlog.
     top: Option<GtidSet>,
-    last: Option<Gtid>,
+    /// Whether the latest transaction came after that set, and was not given up.
+    has_passed_latest: bool,
     /// Whether a file has started, and no `Rotate` or `Stop` has ended it.
     is_in_file: bool,
 }
@@ -81,14 +82,16 @@ impl Cursor {
         self.coverage = Coverage::Unknown;
     }
 
-    /// Moves past a transaction whose last event is `last`.
+    /// Moves past a transaction whose last event is `last`, unless it was given up.
     #[inline(always)]
-    pub(super) fn pass(&mut self, transaction: &Transaction, last: &Event, bounds: &Bounds) {
-        if let Some(gtid) = transaction.gtid() {
-            self.gtids.insert(gtid);
-            self.last = Some(gtid);
+    pub(super) fn pass(&mut self, transaction: &Transaction, end: End, last: &Event, bounds: &Bounds) {
+        self.has_passed_latest = end != End::GivenUp;
+        if self.has_passed_latest {
+            if let Some(gtid) = transaction.gtid() {
+                self.gtids.insert(gtid);
+            }
+            self.move_to(&last.origin().file, last.end_offset(), bounds);
         }
-        self.move_to(&last.origin().file, last.end_offset(), bounds);
     }
 
     /// Takes an event from before the checkpoint that was resumed from.
@@ -111,11 +114,12 @@ impl Cursor {
     pub(super) fn see_landmark(
         &mut self,
         event: &Event,
-        is_between: bool,
+        grammar: &Grammar,
         goes_on: bool,
         bounds: &Bounds,
         diagnostics: &mut Diagnostics,
     ) -> Result<()> {
+        let is_between = grammar.current().is_none();
         match event.body()? {
             Body::Rotate(rotate) => {
                 self.is_in_file = false;
@@ -138,7 +142,7 @@ impl Cursor {
         }
         let top = event.top_set().transpose()?;
         if let Some(top) = top.as_ref().filter(|_| event.origin().kind == LogKind::Binlog) {
-            match self.before().judge(top) {
+            match self.before(grammar.transaction()).judge(top) {
                 Some(Finding::Loss(loss)) if bounds.keeps_checkpoints => diagnostics.raise(event.pinpoint(loss)),
                 Some(Finding::Loss(warning) | Finding::Doubt(warning)) => diagnostics.warn(event.pinpoint(warning)),
                 None => {}
@@ -154,10 +158,11 @@ impl Cursor {
         Ok(())
     }
 
-    fn before(&self) -> Before<'_> {
+    fn before(&self, latest: &Transaction) -> Before<'_> {
         let start = self.next.as_ref().or(self.current.as_ref());
         let is_closed = start.is_none_or(|start| start.follows_closed_file);
-        Before { gtids: &self.gtids, coverage: self.coverage, top: self.top.as_ref(), last: self.last, is_closed }
+        let last = latest.gtid().filter(|_| self.has_passed_latest);
+        Before { gtids: &self.gtids, coverage: self.coverage, top: self.top.as_ref(), last, is_closed }
     }
 
     fn start_file(&mut self, format: &Event) {
@@ -167,7 +172,7 @@ impl Cursor {
 
     fn take_top(&mut self, top: GtidSet) {
         self.gtids = self.gtids.union(&top);
-        (self.coverage, self.top, self.last) = (Coverage::Whole, Some(top), None);
+        (self.coverage, self.top, self.has_passed_latest) = (Coverage::Whole, Some(top), false);
     }
 
     /// Moves the boundary to a new file, as no `Rotate` does after a restart.

@@ -15,7 +15,7 @@ use super::bounds::Bounds;
 use super::cursor::Cursor;
 use super::resumption::Resumption;
 use super::{Fetch, Source};
-use crate::change::{Checkpoint, Diagnostics, End, Grammar, Role, Stage, Step};
+use crate::change::{Checkpoint, Diagnostics, Grammar, Role, Stage, Step};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, Event};
 use crate::position::{GtidSet, Position};
@@ -53,6 +53,8 @@ pub(crate) struct Scanner {
     phase: Phase,
     /// Whether a position or a checkpoint lies ahead, or the cursor has yet to start, so that each event is looked at.
     is_near_position: bool,
+    /// Whether every step has to be followed up: near a position, with a stop time or a filter, or before a fault.
+    follows_all: bool,
     is_resumed: bool,
     /// Whether reading goes on after a fault, for a caller that looks at events and not at their outcome.
     survives_faults: bool,
@@ -75,6 +77,7 @@ impl Scanner {
             resumption: None,
             phase: Phase::Reading,
             is_near_position: true,
+            follows_all: true,
             is_resumed: false,
             survives_faults: false,
             failure: None,
@@ -170,38 +173,37 @@ impl Scanner {
             match source.next_into(&mut self.event, self.bounds.keeps_checkpoints) {
                 Ok(Fetch::Event) => {}
                 Ok(Fetch::Waiting) => return Ok(Scan::Waiting),
-                fetched => return self.without_event(fetched, S::HAS_FILES),
+                fetched => {
+                    let is_waiting = self.without_event(fetched, S::HAS_FILES)?;
+                    return Ok(if is_waiting { Scan::Waiting } else { Scan::Paused });
+                }
             }
             if (self.is_near_position || self.event.has_extras()) && !self.arrive(source)? {
                 return Ok(Scan::Step(Step::NOTHING));
             }
         } else if self.phase == Phase::Again {
             self.phase = Phase::Reading;
+        } else if self.phase == Phase::Done {
+            return Ok(Scan::End);
         } else {
-            return self.wind_up(source.decoder().options().salvage);
+            return Ok(self.wind_up(source.decoder().options().salvage)?.map_or(Scan::Paused, Scan::Step));
         }
         let mut step = self.grammar.step(&self.event, &mut self.diagnostics);
         if step.starts {
             self.bounds.judge(self.grammar.transaction());
         }
-        if step.end.is_some() {
-            self.move_cursor(step);
-        }
+        self.move_cursor(step);
         let is_plain = matches!(step.role, Role::Rows | Role::RowsWithSql | Role::Other | Role::Begin | Role::Sql);
-        let needs_more = self.is_near_position || self.diagnostics.fault.is_some() || self.bounds.is_stopped();
-        if !is_plain || step.stage == Stage::Between || needs_more {
-            step = self.follow_up(step, source.decoder().options().salvage);
-        }
-        if self.filter.has_rules() && step.role != Role::Absent && !self.filter.admits_table_of(&self.event) {
-            step.role = Role::Unselected;
+        if !is_plain || step.stage == Stage::Between || self.follows_all {
+            step.role = self.follow_up(step.role, step.stage, source.decoder().options().salvage);
         }
         Ok(Scan::Step(step))
     }
 
     #[inline(always)]
     fn move_cursor(&mut self, step: Step) {
-        if step.end != Some(End::GivenUp) {
-            self.cursor.pass(self.grammar.transaction(), self.grammar.last(step, &self.event), &self.bounds);
+        if let Some(end) = step.end {
+            self.cursor.pass(self.grammar.transaction(), end, self.grammar.last(step, &self.event), &self.bounds);
         }
     }
 
@@ -226,6 +228,7 @@ impl Scanner {
         }
         self.is_near_position =
             self.resumption.is_some() || self.bounds.has_position_ahead() || !self.cursor.has_boundary();
+        self.follows_all = true;
         Ok(true)
     }
 
@@ -248,27 +251,28 @@ impl Scanner {
         Ok(false)
     }
 
-    /// What only a few steps need.
+    /// What only some steps need. Gives the role as the selection leaves it.
     #[inline(never)]
-    fn follow_up(&mut self, mut step: Step, salvage: bool) -> Step {
-        if step.stage == Stage::Between {
+    fn follow_up(&mut self, mut role: Role, stage: Stage, salvage: bool) -> Role {
+        if stage == Stage::Between {
             self.bounds.judge_stray(&self.event);
         }
-        match step.role {
+        match role {
             Role::Absent => {
                 self.cursor.see_ddl(&self.event);
-                self.phase = Phase::Again;
-                return step;
+                (self.phase, self.follows_all) = (Phase::Again, true);
+                return role;
             }
             Role::Landmark => {
-                let (is_between, goes_on) = (step.stage == Stage::Between, salvage || self.survives_faults);
-                let Self { cursor, event, bounds, diagnostics, .. } = self;
-                if let Err(fault) = cursor.see_landmark(event, is_between, goes_on, bounds, diagnostics) {
+                let goes_on = salvage || self.survives_faults;
+                let Self { cursor, event, grammar, bounds, diagnostics, .. } = self;
+                if let Err(fault) = cursor.see_landmark(event, grammar, goes_on, bounds, diagnostics) {
                     diagnostics.raise(event.pinpoint(fault));
                 }
             }
-            Role::Statement if !self.filter.admits_statement(&self.event) => step.role = Role::Unselected,
+            Role::Statement if !self.filter.admits_statement(&self.event) => role = Role::Unselected,
             Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event),
+            _ if !self.filter.admits_table_of(&self.event) => role = Role::Unselected,
             _ => {}
         }
         if self.grammar.current().is_none() {
@@ -282,20 +286,22 @@ impl Scanner {
             }
         }
         self.phase = if self.diagnostics.fault.is_some() { Phase::Fault } else { self.next_phase() };
-        step
+        self.follows_all = self.is_near_position || self.bounds.has_stop_time() || self.filter.has_rules();
+        role
     }
 
     fn next_phase(&self) -> Phase {
         if self.bounds.is_stopped() { Phase::Ending } else { Phase::Reading }
     }
 
+    /// Whether there is nothing more for now.
     #[inline(never)]
-    fn without_event(&mut self, fetched: Result<Fetch>, has_files: bool) -> Result<Scan> {
+    fn without_event(&mut self, fetched: Result<Fetch>, has_files: bool) -> Result<bool> {
         match fetched {
             Ok(Fetch::Event | Fetch::Paused) => {}
             Ok(Fetch::Waiting | Fetch::CaughtUp) => {
                 self.resumption.as_deref().map_or(Ok(()), Resumption::pause).map_err(|error| self.fail(error))?;
-                return Ok(Scan::Waiting);
+                return Ok(true);
             }
             Ok(Fetch::End) => self.phase = Phase::Ending,
             Err(error) => match error.kind() {
@@ -307,11 +313,12 @@ impl Scanner {
                 _ => return Err(self.fail(error)),
             },
         }
-        Ok(Scan::Paused)
+        Ok(false)
     }
 
+    /// Takes the phase `Fault` or `Ending` further.
     #[cold]
-    fn wind_up(&mut self, salvage: bool) -> Result<Scan> {
+    fn wind_up(&mut self, salvage: bool) -> Result<Option<Step>> {
         let spoils = |fault: &Error| salvage && Loss::Transaction.covers(fault.kind());
         let last_step = match self.phase {
             Phase::Fault if self.diagnostics.fault.as_ref().is_some_and(spoils) => {
@@ -320,13 +327,12 @@ impl Scanner {
             }
             Phase::Ending if self.bounds.is_stopped() => self.grammar.commit_if_ended(&mut self.diagnostics),
             Phase::Ending => self.grammar.finish(&mut self.diagnostics),
-            Phase::Fault => None,
-            Phase::Reading | Phase::Again | Phase::Done => return Ok(Scan::End),
+            _ => None,
         };
         if let Some(step) = last_step {
             self.move_cursor(step);
             self.cursor.see_ddl(&self.event);
-            return Ok(Scan::Step(step));
+            return Ok(Some(step));
         }
         let fault = self.diagnostics.fault.take();
         if self.phase == Phase::Ending {
@@ -335,7 +341,7 @@ impl Scanner {
             self.phase = self.next_phase();
         }
         match fault {
-            None => Ok(Scan::Paused),
+            None => Ok(None),
             Some(fault) if spoils(&fault) || salvage && Loss::Gap.covers(fault.kind()) => Err(fault.into_skipped()),
             Some(fault) if self.survives_faults => Err(fault),
             Some(fault) => Err(self.fail(fault)),

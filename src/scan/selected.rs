@@ -1,7 +1,7 @@
 //! The events in a selected part of the log.
 
 use super::{Scan, Scanner};
-use crate::change::Role;
+use crate::change::{Role, Stage, Transaction};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::read::Reader;
@@ -15,6 +15,7 @@ use crate::select::Selection;
 pub struct SelectedEvents {
     reader: Reader,
     scanner: Scanner,
+    is_in_transaction: bool,
 }
 
 impl Reader {
@@ -22,7 +23,7 @@ impl Reader {
     pub fn select(self, selection: Selection) -> SelectedEvents {
         let mut scanner = Scanner::new(self.is_following()).surviving_faults();
         scanner.select(selection);
-        SelectedEvents { reader: self, scanner }
+        SelectedEvents { reader: self, scanner, is_in_transaction: false }
     }
 }
 
@@ -38,18 +39,29 @@ impl SelectedEvents {
         self.scanner.is_done()
     }
 
-    /// As `next`, but lends the event. That saves counting references, which shows in a log of small transactions.
+    /// The transaction of the last event given, unless that is between two. Its [`xid`](Transaction::xid) is known
+    /// only at its `Xid` event.
     #[inline]
+    pub fn transaction(&self) -> Option<&Transaction> {
+        self.is_in_transaction.then(|| self.scanner.grammar.transaction())
+    }
+
+    /// As `next`, but lends the event. That saves counting references, which shows in a log of small transactions.
+    #[inline(always)]
     pub fn next_ref(&mut self) -> Option<Result<&Event>> {
         self.advance().map(|has_event| has_event.then_some(&self.scanner.event)).transpose()
     }
 
+    #[inline(always)]
     fn advance(&mut self) -> Result<bool> {
         let scanner = &mut self.scanner;
         loop {
             match scanner.scan(&mut self.reader)? {
                 Scan::Step(step) if matches!(step.role, Role::Absent | Role::Unselected) => {}
-                Scan::Step(_) if scanner.is_wanted() && scanner.filter.narrow(&mut scanner.event) => return Ok(true),
+                Scan::Step(step) if scanner.is_wanted() && scanner.filter.narrow(&mut scanner.event) => {
+                    self.is_in_transaction = step.stage != Stage::Between;
+                    return Ok(true);
+                }
                 Scan::Step(_) | Scan::Paused => {}
                 Scan::Waiting | Scan::End => return Ok(false),
             }
@@ -60,7 +72,6 @@ impl SelectedEvents {
 impl Iterator for SelectedEvents {
     type Item = Result<Event>;
 
-    #[inline]
     fn next(&mut self) -> Option<Result<Event>> {
         self.next_ref().map(Result::<&Event>::cloned)
     }

@@ -82,7 +82,7 @@ impl Filter {
     /// False if the event has a table, of which no row can be selected.
     #[inline]
     pub(crate) fn admits_table_of(&mut self, event: &Event) -> bool {
-        event.table().is_none_or(|table| self.plan(table).is_some())
+        !self.has_rules() || event.table().is_none_or(|table| self.plan(table).is_some())
     }
 
     /// Whether a statement, other than one that steers a transaction, is selected.

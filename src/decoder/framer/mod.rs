@@ -37,7 +37,7 @@ pub(super) struct Framer {
     /// Where the next event starts.
     offset: u64,
     checksum: Checksum,
-    /// How many of the events at the front of the buffer are known to match their CRCs.
+    /// How many of the events at the front of the buffer are known to be intact and within the limits.
     intact_ahead: usize,
     /// Where the last `Rotate` said that the log goes on.
     next_file: Option<Arc<str>>,
@@ -117,24 +117,26 @@ impl Framer {
         let bytes = front.get(..header.size() as usize)?;
         let data = bytes.get(Header::LEN..bytes.len().wrapping_sub(origin.crc_len))?;
         if self.intact_ahead == 0 {
-            if self.state != State::InFile && (origin.kind != LogKind::Stream || is_unannounced(header, origin)) {
+            let is_framed =
+                self.state == State::InFile || origin.kind == LogKind::Stream && !is_unannounced(header, origin);
+            if !is_framed || bytes.starts_with(&MAGIC) || bytes.len() > options.limits.event_size {
                 return None;
             }
-            if origin.crc_len > 0 && options.verify_checksums {
-                self.intact_ahead = self.checksum.count_intact(bytes, front);
-                (self.intact_ahead > 0).then_some(())?;
-            }
+            self.intact_ahead = match origin.crc_len > 0 && options.verify_checksums {
+                true => self.checksum.count_intact(bytes, front.get(..options.limits.event_size).unwrap_or(front)),
+                false => 1,
+            };
+            (self.intact_ahead > 0).then_some(())?;
         }
-        let is_plain = !bytes.starts_with(&MAGIC) && !header.is_artificial();
-        (is_plain && bytes.len() <= options.limits.event_size).then_some((header, data, &origin.format))
+        (!header.is_artificial()).then_some((header, data, &origin.format))
     }
 
     /// Takes the event that [`peek`](Self::peek) has shown, unless its type changes the framing.
     #[inline(always)]
     pub(super) fn take(&mut self, header: Header) -> EventParts<'_> {
         let offset = if self.state == State::InStream { stream_offset(header, self.offset) } else { self.offset };
-        (self.offset, self.log_pos) = (offset.saturating_add(header.size().into()), header.log_pos());
-        self.intact_ahead = self.intact_ahead.saturating_sub(1);
+        (self.offset, self.log_pos) = (offset.wrapping_add(header.size().into()), header.log_pos());
+        self.intact_ahead -= 1;
         self.buffer.take_event(header, offset)
     }
 

@@ -30,12 +30,14 @@ pub(super) fn check(mut events: SelectedEvents, source: &'static Source, report:
                     size.add_event(event);
                     batch.items.push(Ok(event.clone()));
                 }
-                Some(item) => {
-                    if let Err(problem) = item.and_then(|event| of_other_events.check(event)) {
+                Some(item) => match item.and_then(|event| of_other_events.check(event)) {
+                    Ok(true) => of_other_events.add_gtid(&events),
+                    Ok(false) => {}
+                    Err(problem) => {
                         size.add_note();
                         batch.items.push(Err(problem));
                     }
-                }
+                },
                 None => {
                     batch.items.extend(report_warnings(&mut events, report).map(Err));
                     is_done = events.is_done();

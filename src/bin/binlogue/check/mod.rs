@@ -8,7 +8,7 @@ use std::hint::black_box;
 
 use binlogue::{
     Body, Column, Error, ErrorKind, Event, EventType, Gtid, GtidSet, Result, RowVisitor, Rows, SelectedEvents,
-    Timestamp, Value,
+    Timestamp, Transaction, Value,
 };
 use serde_json::json;
 
@@ -57,8 +57,10 @@ fn check_on_one_thread(mut events: SelectedEvents, source: &Source, report: &Rep
     let mut findings = Findings::default();
     loop {
         while let Some(event) = events.next_ref() {
-            if let Err(problem) = event.and_then(|event| findings.check(event)) {
-                findings.add(problem);
+            match event.and_then(|event| findings.check(event)) {
+                Ok(true) => findings.add_gtid(&events),
+                Ok(false) => {}
+                Err(problem) => findings.add(problem),
             }
         }
         report_warnings(&mut events, report).for_each(|problem| findings.add(problem));
@@ -97,29 +99,30 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
 }
 
 impl Findings {
+    /// Says whether the event has a GTID. Selecting it has decoded its body, except for rows.
     #[inline(always)]
-    fn check(&mut self, event: &Event) -> Result<()> {
+    fn check(&mut self, event: &Event) -> Result<bool> {
         self.events += 1;
         self.events_without_crc += u64::from(!event.format().has_checksums());
         let time = event.header().time().seconds();
         if time != 0 && self.times.is_none_or(|(_, last)| last != time) {
             self.times = Some(self.times.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
-        // Apart from rows, the other bodies need not be built in memory.
-        if event.event_type().is_rows() {
-            return self.check_rows(event);
-        }
-        match event.body()? {
-            Body::Gtid(begin) => {
-                if let Some(gtid) = begin.gtid() {
-                    self.gtids.insert(gtid);
-                    self.gtid_span.get_or_insert((gtid, gtid)).1 = gtid;
-                }
-            }
-            Body::FormatDescription(format) => drop(self.versions.insert(format.server_version().to_owned())),
+        match event.event_type() {
+            EventType::GTID | EventType::GTID_TAGGED | EventType::MARIADB_GTID => return Ok(true),
+            EventType::FORMAT_DESCRIPTION => drop(self.versions.insert(event.format().server_version().to_owned())),
+            event_type if event_type.is_rows() => self.check_rows(event)?,
             _ => {}
         }
-        Ok(())
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn add_gtid(&mut self, events: &SelectedEvents) {
+        if let Some(gtid) = events.transaction().and_then(Transaction::gtid) {
+            self.gtids.insert(gtid);
+            self.gtid_span.get_or_insert((gtid, gtid)).1 = gtid;
+        }
     }
 
     #[inline(always)]
