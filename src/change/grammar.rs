@@ -246,17 +246,41 @@ impl Grammar {
 
     #[inline(always)]
     fn query(&mut self, event: &Event, query: &Query<'_>, diagnostics: &mut Diagnostics) -> Step {
-        let control = Control::of(query.sql());
+        match Control::of(query.sql()) {
+            Control::Begin => self.explicit_begin(event, query.thread_id(), diagnostics),
+            control => self.control(event, *query, control, diagnostics),
+        }
+    }
+
+    #[inline(always)]
+    fn explicit_begin(&mut self, event: &Event, thread_id: u32, diagnostics: &mut Diagnostics) -> Step {
+        if self.state == State::Open {
+            return self.interrupt(diagnostics);
+        }
+        // Where each transaction starts with a GTID event, one that starts here has lost it.
+        self.is_lost &= self.has_gtid_events;
+        self.has_sql = false;
+        let step = self.begin(event, Role::Begin);
+        self.transaction.thread_id = Some(thread_id);
+        step
+    }
+
+    #[inline(never)]
+    fn control(
+        &mut self,
+        event: &Event,
+        query: Query<'_>,
+        control: Control<'_>,
+        diagnostics: &mut Diagnostics,
+    ) -> Step {
         let (role, end) = match control {
-            Control::Begin | Control::XaStart(_) if self.state == State::Open => return self.interrupt(diagnostics),
             Control::Begin | Control::XaStart(_) => {
-                // Where each transaction starts with a GTID event, one that starts here has lost it.
-                self.is_lost &= self.has_gtid_events;
-                self.has_sql = false;
-                (Role::Begin, None)
+                let step = self.explicit_begin(event, query.thread_id(), diagnostics);
+                self.name_xa(step, control);
+                return step;
             }
-            Control::Statement => return self.statement(event, query, false, diagnostics),
-            Control::StatementThatBegins => return self.statement(event, query, true, diagnostics),
+            Control::Statement => return self.statement(event, &query, false, diagnostics),
+            Control::StatementThatBegins => return self.statement(event, &query, true, diagnostics),
             Control::Nothing => return self.stay(Role::Other),
             Control::Savepoint(_) => (Role::Savepoint, None),
             Control::RollbackTo(_) => (Role::RollbackTo, None),
@@ -266,12 +290,18 @@ impl Grammar {
         let step = self.begin(event, role);
         if step.stage == Stage::Begins {
             self.transaction.thread_id = Some(query.thread_id());
-            if let Control::XaStart(id) | Control::XaCommit(id) | Control::XaRollback(id) = control {
-                self.transaction.xa_id = Some(String::from_utf8_lossy(id).into());
-                self.transaction.completes_xa = end.is_some();
-            }
         }
+        self.name_xa(step, control);
         end.map_or(step, |end| self.end(step, end, event, diagnostics))
+    }
+
+    fn name_xa(&mut self, step: Step, control: Control<'_>) {
+        if let Control::XaStart(id) | Control::XaCommit(id) | Control::XaRollback(id) = control
+            && step.stage == Stage::Begins
+        {
+            self.transaction.xa_id = Some(String::from_utf8_lossy(id).into());
+            self.transaction.completes_xa = !matches!(control, Control::XaStart(_));
+        }
     }
 
     #[inline(never)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use crate::error::{Error, ErrorKind};
-use crate::event::{Event, GtidEvent, set_file};
+use crate::event::{Event, GtidEvent, commit_time, set_file};
 use crate::position::Gtid;
 use crate::value::Timestamp;
 
@@ -15,8 +15,10 @@ pub struct Transaction {
     gtid: Option<Gtid>,
     file: Option<Arc<str>>,
     offset: u64,
-    commit_time: Timestamp,
-    original_commit_time: Timestamp,
+    /// The time on the first event.
+    time: Timestamp,
+    /// The GTID event's immediate and original commit times, or 0. Few callers ask, so they stay as logged.
+    commit_micros: (u64, u64),
     server_id: u32,
     pub(super) thread_id: Option<u32>,
     pub(super) xa_id: Option<Box<str>>,
@@ -47,8 +49,8 @@ impl Transaction {
             gtid: None,
             file: event.origin().file.clone(),
             offset: event.offset(),
-            commit_time: header.time(),
-            original_commit_time: header.time(),
+            time: header.time(),
+            commit_micros: (0, 0),
             server_id: header.server_id(),
             thread_id: None,
             xa_id: None,
@@ -63,8 +65,7 @@ impl Transaction {
         let header = first.header();
         self.gtid = gtid.and_then(GtidEvent::gtid);
         set_file(&mut self.file, &first.origin().file);
-        self.commit_time = gtid.and_then(GtidEvent::immediate_commit_time).unwrap_or(header.time());
-        self.original_commit_time = gtid.and_then(GtidEvent::original_commit_time).unwrap_or(self.commit_time);
+        (self.time, self.commit_micros) = (header.time(), gtid.map_or((0, 0), GtidEvent::commit_micros));
         self.xa_id = gtid.and_then(GtidEvent::xa_id).map(|id| id.to_string().into());
         (self.offset, self.server_id, self.thread_id) = (first.offset(), header.server_id(), None);
         (self.completes_xa, self.xid) = (false, LateXid::default());
@@ -122,13 +123,13 @@ impl Transaction {
     /// MySQL 5.7 and MariaDB 10 is the second when the committing statement started.
     #[inline]
     pub fn commit_time(&self) -> Timestamp {
-        self.commit_time
+        commit_time(self.commit_micros.0).unwrap_or(self.time)
     }
 
     /// When it committed on the server where it began, if the log says; else [`commit_time`](Self::commit_time).
     #[inline]
     pub fn original_commit_time(&self) -> Timestamp {
-        self.original_commit_time
+        commit_time(self.commit_micros.1).unwrap_or_else(|| self.commit_time())
     }
 
     /// The server where it began.

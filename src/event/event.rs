@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use bytes::Bytes;
 
 use super::block::{Block, Extras, LogKind, Origin};
-use super::{Body, FormatDescription, Header, Query};
+use super::{Body, FormatDescription, Header, Query, Rows};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::inflate::inflate;
@@ -55,7 +55,7 @@ impl Event {
     /// The header.
     #[inline]
     pub fn header(&self) -> Header {
-        Header::new(self.as_bytes().first_chunk().unwrap_or(&[0; Header::LEN]))
+        Header::new(self.block.bytes.get(self.start..).and_then(<[u8]>::first_chunk).unwrap_or(&[0; Header::LEN]))
     }
 
     /// The type of event.
@@ -128,6 +128,19 @@ impl Event {
         Body::parse(self)
     }
 
+    /// The rows, if this is a rows event. That is a little quicker than to match on [`body`](Self::body).
+    ///
+    /// # Errors
+    ///
+    /// If the event does not follow its layout.
+    #[inline(always)]
+    pub fn rows(&self) -> Result<Option<Rows<'_>>> {
+        if !self.event_type.is_rows() {
+            return Ok(None);
+        }
+        Rows::parse(self).map(Some).map_err(|error| self.pinpoint(error))
+    }
+
     /// The statement of a `Query` or a `LOAD DATA`.
     #[inline]
     pub(crate) fn query(&self) -> Result<Option<Query<'_>>> {
@@ -175,7 +188,7 @@ impl Event {
     /// The bytes between the header and the CRC.
     #[inline]
     pub(crate) fn data(&self) -> &[u8] {
-        let end = (self.start + self.size as usize).saturating_sub(self.origin().crc_len);
+        let end = (self.start + self.size as usize).wrapping_sub(self.origin().crc_len);
         self.block.bytes.get(self.start + Header::LEN..end).unwrap_or_default()
     }
 

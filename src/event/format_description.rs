@@ -1,5 +1,7 @@
 //! The `Format_desc` event, which says how the events after it are laid out.
 
+use std::array;
+
 use nom::Parser;
 
 use super::Header;
@@ -20,7 +22,8 @@ pub struct FormatDescription {
     server_version: Box<str>,
     pub(crate) server: Server,
     created: u32,
-    post_header_lens: Box<[u8]>,
+    /// By type code.
+    post_header_lens: [u8; 256],
     /// `None` if the server is too old to have written the footer.
     pub(crate) algorithm: Option<u8>,
     in_use: bool,
@@ -66,7 +69,7 @@ impl FormatDescription {
             server_version: version.into(),
             server,
             created,
-            post_header_lens: post_header_lens.into(),
+            post_header_lens: array::from_fn(|code| post_header_lens.get(code.wrapping_sub(1)).copied().unwrap_or(0)),
             algorithm,
             in_use: header.flags() & Header::IN_USE != 0,
             data: data.into(),
@@ -87,7 +90,7 @@ impl FormatDescription {
             server_version: "".into(),
             server: Server::default(),
             created: 0,
-            post_header_lens: (1..=u8::MAX).map(usual_len).collect(),
+            post_header_lens: array::from_fn(|code| usual_len(code as u8)),
             algorithm: Some(has_checksums.into()),
             in_use: false,
             data: Box::default(),
@@ -123,6 +126,6 @@ impl FormatDescription {
 
     #[inline]
     pub(crate) fn post_header_len(&self, event_type: EventType) -> u8 {
-        self.post_header_lens.get(usize::from(event_type.0).wrapping_sub(1)).copied().unwrap_or(0)
+        self.post_header_lens.get(usize::from(event_type.0)).copied().unwrap_or(0)
     }
 }

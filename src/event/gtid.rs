@@ -137,6 +137,12 @@ impl<'a> GtidEvent<'a> {
         flags
     }
 
+    /// The immediate and the original commit time; 0 if one is not logged.
+    #[inline]
+    pub(crate) fn commit_micros(&self) -> (u64, u64) {
+        self.mysql().map_or((0, 0), |fields| (fields.immediate_commit_micros, fields.original_commit_micros))
+    }
+
     /// MySQL 8: when the server that wrote this log committed.
     #[inline]
     pub fn immediate_commit_time(&self) -> Option<Timestamp> {
@@ -232,7 +238,7 @@ impl<'a> GtidEvent<'a> {
 }
 
 #[inline]
-fn commit_time(micros: u64) -> Option<Timestamp> {
+pub(crate) fn commit_time(micros: u64) -> Option<Timestamp> {
     if micros == 0 { None } else { Timestamp::from_micros(micros.try_into().ok()?) }
 }
 

@@ -38,6 +38,7 @@ pub use event::Event;
 pub(crate) use event::EventParts;
 pub use execute_load_query::ExecuteLoadQuery;
 pub use format_description::FormatDescription;
+pub(crate) use gtid::commit_time;
 pub use gtid::{AlterPhase, GtidEvent};
 pub use gtid_list::GtidList;
 pub use header::Header;

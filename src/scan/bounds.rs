@@ -99,12 +99,18 @@ impl Bounds {
     pub(super) fn judge(&mut self, transaction: &Transaction) {
         let is_in = |gtids: &GtidSet| transaction.gtid().is_some_and(|gtid| gtids.contains(&gtid));
         let has_gtid = self.include_gtids.as_ref().is_none_or(is_in) && !self.exclude_gtids.as_ref().is_some_and(is_in);
-        if self.is_late(transaction.commit_time()) && self.is_started() {
+        let has_time =
+            self.start_time.or(self.stop_time).is_none() || self.wants_commit_time(transaction.commit_time());
+        self.is_left_out = !has_time || !has_gtid;
+        self.is_wanted = !self.is_left_out && self.is_started();
+    }
+
+    fn wants_commit_time(&mut self, time: Timestamp) -> bool {
+        if self.is_late(time) && self.is_started() {
             self.has_passed_stop_time = true;
             self.is_stopped |= self.keeps_checkpoints;
         }
-        self.is_left_out = !self.wants_time(transaction.commit_time()) || !has_gtid;
-        self.is_wanted = !self.is_left_out && self.is_started();
+        self.wants_time(time)
     }
 
     /// Decides on an event that is part of no transaction.

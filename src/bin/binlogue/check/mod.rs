@@ -7,8 +7,8 @@ use std::fmt::Write;
 use std::hint::black_box;
 
 use binlogue::{
-    Body, Column, Error, ErrorKind, Event, EventType, Gtid, GtidSet, Result, RowVisitor, Rows, SelectedEvents,
-    Timestamp, Transaction, Value,
+    Column, Error, ErrorKind, Event, EventType, Gtid, GtidSet, Result, RowVisitor, Rows, SelectedEvents, Timestamp,
+    Transaction, Value,
 };
 use serde_json::json;
 
@@ -43,6 +43,8 @@ struct Findings {
     versions: BTreeSet<String>,
     /// The earliest and the latest, in seconds.
     times: Option<(u32, u32)>,
+    /// That of the event before, which most events share.
+    latest_time: u32,
     gtid_span: Option<(Gtid, Gtid)>,
     gtids: GtidSet,
     events: u64,
@@ -105,14 +107,14 @@ impl Findings {
         self.events += 1;
         self.events_without_crc += u64::from(!event.format().has_checksums());
         let time = event.header().time().seconds();
-        if time != 0 && self.times.is_none_or(|(_, last)| last != time) {
+        if time != self.latest_time && time != 0 {
+            self.latest_time = time;
             self.times = Some(self.times.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
         match event.event_type() {
             EventType::GTID | EventType::GTID_TAGGED | EventType::MARIADB_GTID => return Ok(true),
             EventType::FORMAT_DESCRIPTION => drop(self.versions.insert(event.format().server_version().to_owned())),
-            event_type if event_type.is_rows() => self.check_rows(event)?,
-            _ => {}
+            _ => self.check_rows(event)?,
         }
         Ok(false)
     }
@@ -127,7 +129,7 @@ impl Findings {
 
     #[inline(always)]
     fn check_rows(&mut self, event: &Event) -> Result<()> {
-        let Body::Rows(mut rows) = event.body()? else { return Ok(()) };
+        let Some(mut rows) = event.rows()? else { return Ok(()) };
         if event.event_type() == EventType::PARTIAL_UPDATE_ROWS {
             rows = rows.apply_json_diffs()?;
         }
