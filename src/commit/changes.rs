@@ -134,7 +134,7 @@ impl Changes {
 
     /// As `next`, but `Pending` after each read that brings no change. Call it again at once, or first look for a
     /// signal or take a checkpoint: a selection can pass over gigabytes between two changes.
-    #[inline]
+    #[inline(always)]
     pub fn poll(&mut self) -> Poll<Option<Result<Change>>> {
         loop {
             if let Some(item) = self.driver.pop().transpose() {
@@ -158,7 +158,7 @@ impl Changes {
 impl Iterator for Changes {
     type Item = Result<Change>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Result<Change>> {
         loop {
             if let Poll::Ready(item) = self.poll() {

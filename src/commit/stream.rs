@@ -80,7 +80,7 @@ impl ChangeDecoder {
     ///
     /// If the input is damaged, or changes may have been lost. Each later call gives the same error, unless it
     /// is [`Skipped`](crate::ErrorKind::Skipped).
-    #[inline]
+    #[inline(always)]
     pub fn next_change(&mut self) -> Result<Option<Change>> {
         loop {
             match self.driver.pop() {

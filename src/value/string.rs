@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr};
 
-use super::charset::{Charset, Collation, is_ascii, is_utf8, utf8};
+use super::charset::{Charset, Collation, is_ascii, utf8};
 use crate::digits::hex_pair;
 use crate::error::{Error, ErrorKind, Result};
 use crate::inflate::inflate;
@@ -114,7 +114,7 @@ impl<'a> Str<'a> {
     pub(super) fn validate(self) -> Result<()> {
         let is_valid = match self.style.charset {
             _ if !matches!(self.style.storage, Storage::Plain) => false,
-            Some(Charset::UTF8MB4) => is_utf8(self.logged),
+            Some(Charset::UTF8MB4) => utf8(self.logged).is_some(),
             Some(Charset::UTF8MB3 | Charset::LATIN1) => is_ascii(self.logged),
             _ => false,
         };

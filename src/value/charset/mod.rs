@@ -14,7 +14,7 @@ use std::fmt;
 pub use self::collation::Collation;
 use self::generated::charsets::{ALL, Id};
 use self::layout::Layout;
-pub(crate) use self::utf8::{is_ascii, is_utf8, utf8};
+pub(crate) use self::utf8::{is_ascii, utf8};
 use crate::error::{Error, ErrorKind};
 
 /// One of the character sets of MySQL and MariaDB.

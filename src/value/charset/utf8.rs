@@ -1,28 +1,12 @@
 //! UTF-8 validation, which most text passes through.
 
 /// `bytes` as a string, if they are valid UTF-8.
-#[inline]
+#[inline(always)]
 pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
     #[cfg(feature = "simdutf8")]
-    return simdutf8::basic::from_utf8(bytes).ok();
+    return smoothutf8::from_utf8(bytes);
     #[cfg(not(feature = "simdutf8"))]
     return str::from_utf8(bytes).ok();
-}
-
-/// For short text this takes half the time of [`utf8`], since without `unsafe` only a byte loop makes a `&str` of it.
-#[inline(always)]
-pub(crate) fn is_utf8(bytes: &[u8]) -> bool {
-    is_ascii(bytes) || is_utf8_when_padded(bytes)
-}
-
-/// simdutf8 uses vectors only from 64 bytes on, and zeros after the text change nothing.
-fn is_utf8_when_padded(bytes: &[u8]) -> bool {
-    let mut padded = [0; 64];
-    match padded.get_mut(..bytes.len()).filter(|_| cfg!(feature = "simdutf8")) {
-        Some(start) => start.copy_from_slice(bytes),
-        None => return utf8(bytes).is_some(),
-    }
-    utf8(&padded).is_some()
 }
 
 /// Text of any length up to 64 bytes takes one of three paths, so few branches are mispredicted.
@@ -55,7 +39,7 @@ fn covering_words<const N: usize>(bytes: &[u8]) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::{is_ascii, is_utf8};
+    use super::{is_ascii, utf8};
 
     #[test]
     fn any_character_or_stray_byte_is_seen_at_every_place() {
@@ -64,7 +48,7 @@ mod tests {
             for piece in pieces {
                 let text = [&vec![b'a'; before], piece, &vec![b'z'; after]].concat();
                 assert_eq!(is_ascii(&text), text.is_ascii(), "{text:?}");
-                assert_eq!(is_utf8(&text), str::from_utf8(&text).is_ok(), "{text:?}");
+                assert_eq!(utf8(&text), str::from_utf8(&text).ok(), "{text:?}");
             }
         }
     }
