@@ -22,15 +22,16 @@ pub(super) struct Buffer {
     queue: VecDeque<Bytes>,
     /// The bytes in `queue`.
     queued: usize,
-    /// Blocks that events still referred to when they were left, oldest first.
-    spares: VecDeque<Arc<Block>>,
+    /// Blocks that events still referred to when they were left, as a ring.
+    spares: Vec<Arc<Block>>,
+    oldest_spare: usize,
 }
 
 impl Buffer {
     pub(super) fn new(origin: Arc<Origin>) -> Self {
         let block = Arc::new(Block { bytes: Bytes::new(), origin, extras: None });
-        let (queue, spares) = (VecDeque::new(), VecDeque::new());
-        Self { block, cursor: 0, partial: Vec::new(), wanted: 0, queue, queued: 0, spares }
+        let (queue, spares) = (VecDeque::new(), Vec::new());
+        Self { block, cursor: 0, partial: Vec::new(), wanted: 0, queue, queued: 0, spares, oldest_spare: 0 }
     }
 
     #[inline]
@@ -73,7 +74,7 @@ impl Buffer {
 
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.cursor >= self.block.bytes.len() && self.partial.is_empty() && self.queued == 0
     }
 
     /// Stops waiting for what a [`fill`](Self::fill) asked for.
@@ -110,7 +111,7 @@ impl Buffer {
 
     pub(super) fn clear(&mut self) {
         self.queue.clear();
-        self.spares.clear();
+        (self.spares, self.oldest_spare) = (Vec::new(), 0);
         self.queued = 0;
         self.partial = Vec::new();
         self.set_block(Bytes::new());
@@ -150,28 +151,43 @@ impl Buffer {
         self.fill(len)
     }
 
+    #[inline]
     fn set_block(&mut self, bytes: Bytes) {
         self.cursor = 0;
-        if let Some(block) = unshared(&mut self.block) {
+        match unshared(&mut self.block) {
+            Some(block) => block.bytes = bytes,
+            None => self.replace_block(bytes),
+        }
+    }
+
+    #[inline]
+    fn replace_block(&mut self, bytes: Bytes) {
+        // The oldest spare changes places with the block, and so becomes the newest.
+        if self.block.bytes.len() <= MAX_SPARE_SIZE
+            && let Some(spare) = self.spares.get_mut(self.oldest_spare)
+            && let Some(block) = unshared(spare).filter(|block| Arc::ptr_eq(&block.origin, &self.block.origin))
+        {
             block.bytes = bytes;
+            mem::swap(spare, &mut self.block);
+            self.oldest_spare = if self.oldest_spare + 1 < self.spares.len() { self.oldest_spare + 1 } else { 0 };
             return;
         }
-        let next = if let Some(spare) = self.spares.front_mut().and_then(unshared) {
-            spare.bytes = bytes;
-            if !Arc::ptr_eq(&spare.origin, &self.block.origin) {
-                spare.origin = Arc::clone(&self.block.origin);
-            }
-            self.spares.pop_front()
-        } else {
-            Some(Arc::new(Block { bytes, origin: Arc::clone(self.origin()), extras: None }))
-        };
-        let left = next.map(|next| mem::replace(&mut self.block, next));
-        if let Some(left) = left.filter(|left| left.bytes.len() <= MAX_SPARE_SIZE) {
-            if self.spares.len() == MAX_SPARES {
-                self.spares.pop_front();
-            }
-            self.spares.push_back(left);
+        self.add_block(bytes);
+    }
+
+    #[inline(never)]
+    fn add_block(&mut self, bytes: Bytes) {
+        let new = Arc::new(Block { bytes, origin: Arc::clone(self.origin()), extras: None });
+        let left = mem::replace(&mut self.block, new);
+        if left.bytes.len() > MAX_SPARE_SIZE {
+            return;
         }
+        let is_full = self.spares.len() == MAX_SPARES;
+        match self.spares.get_mut(self.oldest_spare) {
+            Some(oldest) if is_full || !Arc::ptr_eq(&oldest.origin, &left.origin) => *oldest = left,
+            _ => self.spares.insert(self.oldest_spare, left),
+        }
+        self.oldest_spare = (self.oldest_spare + 1) % self.spares.len().max(1);
     }
 }
 

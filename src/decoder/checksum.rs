@@ -21,7 +21,7 @@ pub(super) struct Checksum {
 
 impl Checksum {
     /// Whether `event` ends in the CRC of the rest of it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn holds(&self, event: &[u8]) -> bool {
         event.split_last_chunk::<CRC_LEN>().is_some_and(|(covered, stored)| {
             let mut hasher = self.hasher.clone();
@@ -35,12 +35,15 @@ impl Checksum {
     /// An intact event leaves a CRC in a known state. Flipping the next four bytes by `RESIDUE` turns that into the
     /// starting state, so a run of intact events ends in `RESIDUE` too. Damage to one event shows exactly when it would
     /// alone; damage to several cancels out once in 2^32 times, as it does within one event.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn count_intact(&mut self, first: &[u8], bytes: &[u8]) -> usize {
+        let is_alone = first.len() == bytes.len() || first.len() >= LARGE_EVENT;
+        if is_alone { self.holds(first).into() } else { self.count_in_run(first, bytes) }
+    }
+
+    #[inline(never)]
+    fn count_in_run(&mut self, first: &[u8], bytes: &[u8]) -> usize {
         let size_at = |bytes: &[u8], at: usize| Some(Header::new(bytes.get(at..)?.first_chunk()?).size() as usize);
-        if first.len() >= LARGE_EVENT || first.len() == bytes.len() {
-            return self.holds(first).into();
-        }
         self.run.clear();
         self.run.extend_from_slice(bytes.get(..RUN_LEN).unwrap_or(bytes));
         let (mut count, mut end) = (0, 0);

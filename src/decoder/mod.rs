@@ -126,15 +126,21 @@ impl Decoder {
     /// As [`next_event`](Self::next_event), but over the last event, which spares its reference counts.
     #[inline(always)]
     pub(crate) fn next_into(&mut self, event: &mut Event) -> Result<bool> {
+        if self.is_drained() {
+            return Ok(false);
+        }
         if let Some(parts) = self.next_fast() {
             event.overwrite(parts);
             return Ok(true);
         }
-        if self.framer.is_drained() && self.unpacker.is_none() && self.failure.is_none() {
-            return Ok(false);
-        }
         event.release_if_large();
         Ok(self.next_slow()?.map(|next| *event = next).is_some())
+    }
+
+    /// Whether nothing can come before more bytes do.
+    #[inline(always)]
+    fn is_drained(&self) -> bool {
+        self.framer.is_drained() && self.unpacker.is_none() && self.failure.is_none()
     }
 
     /// The next event, if it is one of the many that need nothing but a cached table. A `Query` is a `BEGIN`.

@@ -117,8 +117,7 @@ impl Framer {
         let bytes = front.get(..header.size() as usize)?;
         let data = bytes.get(Header::LEN..bytes.len().wrapping_sub(origin.crc_len))?;
         if self.intact_ahead == 0 {
-            let is_framed =
-                self.state == State::InFile || origin.kind == LogKind::Stream && !is_unannounced(header, origin);
+            let is_framed = self.state == State::InFile || origin.kind == LogKind::Stream && !lacks_format(origin);
             if !is_framed || bytes.starts_with(&MAGIC) || bytes.len() > options.limits.event_size {
                 return None;
             }
@@ -328,8 +327,12 @@ fn changes_framing(event_type: EventType) -> bool {
 /// Whether only the event's last bytes can show if it has a CRC: no `Format_desc` covers it, or none has come.
 #[inline]
 fn is_unannounced(header: Header, origin: &Origin) -> bool {
-    let made_up_rotate = header.event_type() == EventType::ROTATE && header.is_artificial();
-    made_up_rotate || origin.crc_len == 0 && origin.format.server_version().is_empty()
+    header.event_type() == EventType::ROTATE && header.is_artificial() || lacks_format(origin)
+}
+
+#[inline]
+fn lacks_format(origin: &Origin) -> bool {
+    origin.crc_len == 0 && origin.format.server_version().is_empty()
 }
 
 /// Where a streamed event is in the source's file. The source leaves some events out, and makes some up.

@@ -60,7 +60,12 @@ fn read_stream(file: &str) -> Result<u64> {
     Ok(count)
 }
 
-fn read_event(input: &mut impl Read) -> Result<Vec<u8>> {
+fn read_event(input: &mut BufReader<File>) -> Result<Vec<u8>> {
+    let size = input.buffer().get(9..).and_then(<[u8]>::first_chunk).map(|size| u32::from_le_bytes(*size) as usize);
+    if let Some(event) = size.and_then(|size| input.buffer().get(..size.max(HEADER_SIZE))).map(<[u8]>::to_vec) {
+        input.consume(event.len());
+        return Ok(event);
+    }
     let mut header = [0; HEADER_SIZE];
     input.read_exact(&mut header)?;
     let size = u32::from_le_bytes(header[9..13].try_into()?) as usize;
