@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::utf8::utf8;
+
 pub(crate) const POWERS_OF_TEN: [u32; 10] =
     [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000, 1_000_000_000];
 
@@ -122,9 +124,7 @@ impl StackText {
 
     #[inline(always)]
     pub(crate) fn as_str(&self) -> &str {
-        // `from_utf8` takes aligned blocks of 16 bytes at once, and any others one by one.
-        let blocks = self.bytes.get(..self.len.next_multiple_of(16)).and_then(|bytes| str::from_utf8(bytes).ok());
-        blocks.and_then(|text| text.get(..self.len)).unwrap_or_default()
+        self.bytes.get(..self.len).and_then(utf8).unwrap_or_default()
     }
 }
 

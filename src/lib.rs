@@ -35,6 +35,7 @@ mod serde_error;
 mod server;
 mod shared_map;
 mod table;
+mod utf8;
 mod value;
 mod wire;
 

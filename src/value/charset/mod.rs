@@ -5,7 +5,6 @@ mod generated;
 mod layout;
 #[cfg(feature = "encoding_rs")]
 mod multi_byte;
-mod utf8;
 mod wide;
 
 use std::borrow::Cow;
@@ -14,8 +13,8 @@ use std::fmt;
 pub use self::collation::Collation;
 use self::generated::charsets::{ALL, Id};
 use self::layout::Layout;
-pub(crate) use self::utf8::{is_ascii, utf8};
 use crate::error::{Error, ErrorKind};
+pub(crate) use crate::utf8::{is_ascii, utf8};
 
 /// One of the character sets of MySQL and MariaDB.
 ///
