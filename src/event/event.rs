@@ -1,7 +1,7 @@
 //! One event, which owns a share of its read buffer.
 
-use std::fmt;
 use std::sync::{Arc, LazyLock};
+use std::{fmt, ptr};
 
 use bytes::Bytes;
 
@@ -251,7 +251,7 @@ impl Event {
         if !Arc::ptr_eq(&self.block, other.block) {
             self.block = Arc::clone(other.block);
         }
-        if self.table.as_ref().map(Arc::as_ptr) != other.table.map(Arc::as_ptr) {
+        if self.table.as_ref().map_or(ptr::null(), Arc::as_ptr) != other.table.map_or(ptr::null(), Arc::as_ptr) {
             self.table = other.table.cloned();
         }
         (self.offset, self.start, self.size, self.event_type) =

@@ -116,7 +116,7 @@ impl FormatDescription {
     /// Whether events end in a CRC32.
     #[inline]
     pub fn has_checksums(&self) -> bool {
-        self.algorithm == Some(Self::CRC32)
+        matches!(self.algorithm, Some(Self::CRC32))
     }
 
     /// Whether the file was not closed: its server is still writing it, or crashed.

@@ -105,18 +105,21 @@ impl Findings {
     #[inline(always)]
     fn check(&mut self, event: &Event) -> Result<bool> {
         self.events += 1;
-        self.events_without_crc += u64::from(!event.format().has_checksums());
+        if !event.format().has_checksums() {
+            self.count_without_crc();
+        }
         let time = event.header().time().seconds();
         if time != self.latest_time && time != 0 {
             self.latest_time = time;
             self.times = Some(self.times.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
-        match event.event_type() {
-            EventType::GTID | EventType::GTID_TAGGED | EventType::MARIADB_GTID => return Ok(true),
-            EventType::FORMAT_DESCRIPTION => drop(self.versions.insert(event.format().server_version().to_owned())),
-            _ => self.check_rows(event)?,
+        if let Some(rows) = event.rows()? {
+            return self.check_rows(rows, event).map(|()| false);
         }
-        Ok(false)
+        if event.event_type() == EventType::FORMAT_DESCRIPTION {
+            self.versions.insert(event.format().server_version().to_owned());
+        }
+        Ok(matches!(event.event_type(), EventType::GTID | EventType::GTID_TAGGED | EventType::MARIADB_GTID))
     }
 
     #[inline(always)]
@@ -128,12 +131,16 @@ impl Findings {
     }
 
     #[inline(always)]
-    fn check_rows(&mut self, event: &Event) -> Result<()> {
-        let Some(mut rows) = event.rows()? else { return Ok(()) };
+    fn check_rows(&mut self, mut rows: Rows<'_>, event: &Event) -> Result<()> {
         if event.event_type() == EventType::PARTIAL_UPDATE_ROWS {
             rows = rows.apply_json_diffs()?;
         }
         rows.visit(&mut Values { rows: &rows, findings: self })
+    }
+
+    #[cold]
+    fn count_without_crc(&mut self) {
+        self.events_without_crc += 1;
     }
 
     #[cold]
