@@ -1,7 +1,7 @@
 //! A fast, exact, zero-copy parser for MySQL and MariaDB binlogs.
 //!
 //! Start with [`Reader`] for files, or [`ChangeDecoder`] for a replication stream. [`Value`] has the column types,
-//! and [`mod@format`] the output formats.
+//! [`mod@format`] the output formats, and [`parse`] nom parsers of single events.
 //!
 #![doc = include_str!("../docs/library.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -24,6 +24,7 @@ pub mod format;
 mod inflate;
 mod limits;
 mod options;
+pub mod parse;
 mod position;
 mod read;
 mod salvage;

@@ -15,7 +15,7 @@
 use super::{Control, Diagnostics, End, Role, Stage, Step, Transaction};
 use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{AlterPhase, Body, Event, GtidEvent, Incident, LogKind, Query, QueryContext, Rows, Xid};
+use crate::event::{AlterPhase, Body, Event, Frame, GtidEvent, Incident, LogKind, Query, QueryContext, Rows, Xid};
 use crate::table::id_and_flags;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +111,9 @@ impl Grammar {
         Ok(match event.event_type() {
             EventType::TABLE_MAP => self.table_map(event, diagnostics),
             EventType::GTID => self.gtid(event, &GtidEvent::parse_mysql(event.data(), false)?, diagnostics),
-            EventType::QUERY => self.query(event, &Query::parse(event.data(), QueryContext::of(event))?, diagnostics),
+            EventType::QUERY => {
+                self.query(event, &Query::parse(event.data(), QueryContext::of(Frame::of(event)))?, diagnostics)
+            }
             EventType::XID => self.xid(event, Xid::parse(event.data())?, diagnostics),
             event_type if event_type.is_rows() => self.rows(event)?,
             _ => self.take_body(event, diagnostics)?,

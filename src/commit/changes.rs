@@ -102,7 +102,6 @@ impl Changes {
         }
         self.driver.resume(&checkpoint)?;
         self.driver.source.skip_to_file(checkpoint.position().file());
-        self.driver.scanner.skip_to(checkpoint);
         Ok(self)
     }
 

@@ -44,7 +44,7 @@ impl<S: Source> Driver<S> {
 
     pub(super) fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
         *self.source.decoder_mut().schema_mut() = checkpoint.schema.clone();
-        self.scanner.resume(checkpoint);
+        self.scanner.resume(checkpoint, S::HAS_FILES);
         self.committed.prepared.restore(&checkpoint.progress.prepared, self.source.decoder().options())
     }
 
@@ -142,7 +142,7 @@ impl<S: Source> Driver<S> {
         }
         let Some((position, file_created)) = self.scanner.place() else { return Ok(None) };
         let (gtids, prepared) = (self.scanner.gtids().clone(), self.committed.prepared.save()?);
-        let schema = self.source.decoder().schema().clone();
+        let schema = self.scanner.schema_before_repeat().unwrap_or(self.source.decoder().schema()).clone();
         Ok(Some(Checkpoint::from_parts(Progress { position, file_created, gtids, prepared }, schema)))
     }
 }

@@ -48,6 +48,21 @@ impl ChangeDecoder {
         self
     }
 
+    /// As [`Changes::uncommitted`](crate::Changes::uncommitted).
+    #[must_use]
+    pub fn uncommitted(mut self) -> Self {
+        self.driver.uncommitted = true;
+        self
+    }
+
+    /// As [`Changes::with_other_events`](crate::Changes::with_other_events). A heartbeat is one of them, and comes at
+    /// once unless a transaction is open.
+    #[must_use]
+    pub fn with_other_events(mut self) -> Self {
+        self.driver.detail.other_events = true;
+        self
+    }
+
     /// As [`Changes::keep_checkpoints`](crate::Changes::keep_checkpoints).
     #[must_use]
     pub fn keep_checkpoints(mut self) -> Self {
@@ -57,6 +72,10 @@ impl ChangeDecoder {
 
     /// Takes the schema, GTIDs and prepared XA transactions of `checkpoint`. Ask the server for the stream from its
     /// [`position`](Checkpoint::position), or after its [`gtids`](Checkpoint::gtids).
+    ///
+    /// If the stream starts earlier, now or after a reconnection, what has been read is passed over with a warning.
+    /// If it starts later, that is a [`BadPosition`](crate::ErrorKind::BadPosition) or
+    /// [`MissingFile`](crate::ErrorKind::MissingFile): an error where the gap is certain, and otherwise a warning.
     ///
     /// # Errors
     ///
@@ -132,7 +151,17 @@ impl ChangeDecoder {
         self.driver.scanner.diagnostics.take_warnings()
     }
 
-    /// The definitions, to inspect or change. A change holds for the bytes that have not been decoded yet.
+    /// Whether no more changes will come: after an error, a stop, or [`finish`](Self::finish).
+    pub fn is_done(&self) -> bool {
+        self.driver.scanner.is_done() && !self.driver.has_changes()
+    }
+
+    /// The definitions as of the last event decoded.
+    pub fn schema(&self) -> &Schema {
+        self.driver.source.decoder().schema()
+    }
+
+    /// The definitions, to change. A change holds for the bytes that have not been decoded yet.
     pub fn schema_mut(&mut self) -> &mut Schema {
         self.driver.source.decoder_mut().schema_mut()
     }

@@ -80,6 +80,20 @@ impl Checksum {
     }
 }
 
+pub(crate) fn check_crc(event: &[u8]) -> Result<()> {
+    if Checksum::default().holds(event) { Ok(()) } else { Err(mismatch()) }
+}
+
+/// For a `Format_desc` that may have come from anywhere.
+pub(crate) fn check_format(event: &[u8], format: &FormatDescription) -> Result<()> {
+    Checksum::default().verify_format(event, format, false).and_then(|()| check_algorithm(format))
+}
+
+pub(super) fn check_algorithm(format: &FormatDescription) -> Result<()> {
+    let Some(algorithm @ 2..=254) = format.algorithm else { return Ok(()) };
+    Err(Error::new(ErrorKind::Unsupported, format!("checksum algorithm {algorithm} is not supported")))
+}
+
 #[cold]
 pub(super) fn mismatch() -> Error {
     Error::new(ErrorKind::Checksum, "the event does not match its CRC32, so it is damaged")

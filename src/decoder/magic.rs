@@ -6,7 +6,7 @@ use crate::event::Header;
 
 pub(crate) const MAGIC: [u8; 4] = *b"\xfebin";
 
-pub(super) fn verify(start: &[u8]) -> Result<()> {
+pub(crate) fn verify(start: &[u8]) -> Result<()> {
     match start {
         _ if start.starts_with(&MAGIC) => Ok(()),
         [0xfd, b'b', b'i', b'n', ..] => Err(encrypted()),

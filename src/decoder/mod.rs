@@ -16,8 +16,10 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+pub(crate) use self::checksum::{check_crc, check_format};
 use self::framer::Framer;
-pub(crate) use self::magic::is_log;
+pub(crate) use self::framer::too_small;
+pub(crate) use self::magic::{MAGIC, is_log, verify as check_magic};
 #[cfg(feature = "base64")]
 pub(crate) use self::pasted::shows_checksums;
 use self::payload::Unpacker;
@@ -25,7 +27,7 @@ use self::tables::Tables;
 use self::zstd::Zstd;
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Event, EventParts, Extras, Query};
+use crate::event::{Event, EventParts, Extras, LogKind, Query};
 use crate::options::Options;
 use crate::salvage::Loss;
 use crate::schema::Schema;
@@ -69,6 +71,7 @@ impl Decoder {
     /// A decoder for the events of a replication stream, without the protocol's packet headers and status bytes.
     ///
     /// The file name comes from `Rotate` events and offsets from the headers, since a server leaves some events out.
+    /// A client library may give the events inside a compressed transaction after it, as mysql_async does. They come once.
     pub fn for_stream(options: Options) -> Self {
         Self::new(options, true)
     }
@@ -251,7 +254,12 @@ impl Decoder {
                 }
                 self.tables.invalidate();
             }
-            EventType::TRANSACTION_PAYLOAD => self.unpacker = Some(Box::new(Unpacker::new(event, &mut self.zstd)?)),
+            EventType::TRANSACTION_PAYLOAD => {
+                let unpacker = self.unpacker.insert(Box::new(Unpacker::new(event, &mut self.zstd)?));
+                if event.origin().kind == LogKind::Stream {
+                    self.framer.expect_echo(unpacker.promised());
+                }
+            }
             _ => {}
         }
         Ok(())

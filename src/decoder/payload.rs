@@ -38,6 +38,10 @@ impl Unpacker {
         })
     }
 
+    pub(super) fn promised(&self) -> u64 {
+        self.promised
+    }
+
     /// The header and data of the next event, if it lies whole in what has been unpacked.
     #[inline(always)]
     pub(super) fn peek(&self, limits: &Limits) -> Option<(Header, &[u8], &FormatDescription)> {

@@ -2,7 +2,7 @@
 
 use super::query::QueryContext;
 use super::{
-    BinlogCheckpoint, DeleteFile, Event, ExecuteLoadQuery, FileBlock, FormatDescription, GtidEvent, GtidList,
+    BinlogCheckpoint, DeleteFile, ExecuteLoadQuery, FileBlock, FormatDescription, Frame, GtidEvent, GtidList,
     Heartbeat, Incident, Intvar, PreviousGtids, Query, Rand, Rotate, Rows, RowsQuery, TransactionPayload, UserVar,
     XaPrepare, Xid,
 };
@@ -68,12 +68,12 @@ impl<'a> Body<'a> {
     /// The events of an ordinary transaction are parsed in the caller's loop. Each other arm only names a parser, and
     /// they all share one call, which keeps them out of that loop.
     #[inline(always)]
-    pub(super) fn parse(event: &'a Event) -> Result<Self> {
+    pub(crate) fn parse(frame: Frame<'a>) -> Result<Self> {
+        let Frame { event, data, .. } = frame;
         let pinpoint = |error: Error| event.pinpoint(error);
         let fault = |fault: Fault| event.pinpoint(fault.into());
-        let data = event.data();
         let parser: Parser<'a> = match event.event_type() {
-            EventType::TABLE_MAP => return Ok(Self::TableMap(event.mapped_table().map_err(pinpoint)?)),
+            EventType::TABLE_MAP => return Ok(Self::TableMap(frame.mapped_table().map_err(pinpoint)?)),
             EventType::WRITE_ROWS
             | EventType::UPDATE_ROWS
             | EventType::DELETE_ROWS
@@ -86,19 +86,21 @@ impl<'a> Body<'a> {
             | EventType::DELETE_ROWS_COMPRESSED
             | EventType::WRITE_ROWS_COMPRESSED_V1
             | EventType::UPDATE_ROWS_COMPRESSED_V1
-            | EventType::DELETE_ROWS_COMPRESSED_V1 => return Ok(Self::Rows(Rows::parse(event).map_err(pinpoint)?)),
+            | EventType::DELETE_ROWS_COMPRESSED_V1 => {
+                return Ok(Self::Rows(Rows::parse_frame(frame).map_err(pinpoint)?));
+            }
             EventType::GTID => return Ok(Self::Gtid(GtidEvent::parse_mysql(data, false).map_err(fault)?)),
-            EventType::QUERY => return Ok(Self::Query(Query::parse(data, QueryContext::of(event)).map_err(fault)?)),
+            EventType::QUERY => return Ok(Self::Query(Query::parse(data, QueryContext::of(frame)).map_err(fault)?)),
             EventType::XID => return Ok(Self::Xid(Xid::parse(data).map_err(fault)?)),
 
-            EventType::FORMAT_DESCRIPTION => |event, _| Ok(Self::FormatDescription(event.format())),
+            EventType::FORMAT_DESCRIPTION => |frame, _| Ok(Self::FormatDescription(frame.format)),
             EventType::TRANSACTION_PAYLOAD => |_, data| Ok(Self::TransactionPayload(TransactionPayload::parse(data)?)),
             EventType::ANONYMOUS_GTID => |_, data| Ok(Self::Gtid(GtidEvent::parse_mysql(data, true)?)),
             EventType::GTID_TAGGED => |_, data| Ok(Self::Gtid(GtidEvent::parse_tagged(data)?)),
             EventType::MARIADB_GTID => {
-                |event, data| Ok(Self::Gtid(GtidEvent::parse_mariadb(data, event.header().server_id())?))
+                |frame, data| Ok(Self::Gtid(GtidEvent::parse_mariadb(data, frame.header.server_id())?))
             }
-            EventType::QUERY_COMPRESSED => |event, _| Ok(Self::Query(Query::parse_compressed(event)?)),
+            EventType::QUERY_COMPRESSED => |frame, _| Ok(Self::Query(Query::parse_compressed(frame.event)?)),
             EventType::ROWS_QUERY => |_, data| Ok(Self::RowsQuery(RowsQuery::parse(data)?)),
             EventType::ANNOTATE_ROWS => |_, data| Ok(Self::RowsQuery(RowsQuery::annotation(data))),
             EventType::XA_PREPARE => |_, data| Ok(Self::XaPrepare(XaPrepare::parse(data)?)),
@@ -114,16 +116,16 @@ impl<'a> Body<'a> {
             EventType::APPEND_BLOCK => |_, data| Ok(Self::AppendBlock(FileBlock::parse(data)?)),
             EventType::DELETE_FILE => |_, data| Ok(Self::DeleteFile(DeleteFile::parse(data)?)),
             EventType::EXECUTE_LOAD_QUERY => {
-                |event, data| Ok(Self::ExecuteLoadQuery(ExecuteLoadQuery::parse(data, QueryContext::of(event))?))
+                |frame, data| Ok(Self::ExecuteLoadQuery(ExecuteLoadQuery::parse(data, QueryContext::of(frame))?))
             }
             EventType::HEARTBEAT => |_, data| Ok(Self::Heartbeat(Heartbeat::v1(data))),
             EventType::HEARTBEAT_V2 => |_, data| Ok(Self::Heartbeat(Heartbeat::parse_v2(data)?)),
             EventType::INCIDENT => |_, data| Ok(Self::Incident(Incident::parse(data)?)),
             _ => |_, data| Ok(Self::Unknown(data)),
         };
-        parser(event, data).map_err(pinpoint)
+        parser(frame, data).map_err(pinpoint)
     }
 }
 
-/// Takes an event, and its bytes between the header and the CRC.
-type Parser<'a> = fn(&'a Event, &'a [u8]) -> Result<Body<'a>>;
+/// Takes a frame, and its data, which is all that most need.
+type Parser<'a> = fn(Frame<'a>, &'a [u8]) -> Result<Body<'a>>;

@@ -1,14 +1,14 @@
 //! One event, which owns a share of its read buffer.
 
 use std::sync::{Arc, LazyLock};
-use std::{fmt, ptr};
+use std::{array, fmt, ptr};
 
 use bytes::Bytes;
 
 use super::block::{Block, Extras, LogKind, Origin};
-use super::{Body, FormatDescription, Header, Query, Rows};
+use super::{Body, FormatDescription, Frame, Header, Query, Rows};
 use crate::codes::EventType;
-use crate::error::{Error, ErrorKind, Fault, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::inflate::inflate;
 use crate::position::GtidSet;
 use crate::schema::SchemaChange;
@@ -125,7 +125,7 @@ impl Event {
     /// If the event does not follow its layout. Later events are not affected.
     #[inline(always)]
     pub fn body(&self) -> Result<Body<'_>> {
-        Body::parse(self)
+        Body::parse(Frame::of(self))
     }
 
     /// The rows, if this is a rows event. That is a little quicker than to match on [`body`](Self::body).
@@ -173,7 +173,8 @@ impl Event {
     /// Adds this event's file, offset, type and table to an error that has none.
     #[cold]
     pub fn pinpoint(&self, error: Error) -> Error {
-        let error = error.in_file(self.file()).at(self.offset).in_event(self.event_type);
+        let error = error.in_file(self.file()).in_event(self.event_type);
+        let error = if self.size == 0 { error } else { error.at(self.offset) };
         match &self.table {
             Some(table) => error.in_table(table),
             None => error,
@@ -203,7 +204,12 @@ impl Event {
 
     /// Keeps what `expand` makes for as long as the event lives. See [`can_expand`](Self::can_expand).
     pub(crate) fn expanded(&self, expand: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
-        self.block.extras.as_ref().ok_or(Fault::Layout)?.expanded(expand)
+        self.block.extras.as_ref().ok_or_else(Self::cannot_expand)?.expanded(expand)
+    }
+
+    #[cold]
+    pub(crate) fn cannot_expand() -> Error {
+        Error::new(ErrorKind::Unsupported, "what has to be inflated or rewritten cannot be borrowed; use a Decoder")
     }
 
     /// Whether the event needs [`Extras`] to be decoded.
@@ -230,6 +236,15 @@ impl Event {
             Arc::new(Block { bytes: Bytes::new(), origin, extras: None })
         });
         Self { block: Arc::clone(&EMPTY), table: None, offset: 0, start: 0, size: 0, event_type: EventType(0) }
+    }
+
+    /// A placeholder with a type, for what is parsed from borrowed bytes.
+    pub(crate) fn stand_in(event_type: EventType) -> &'static Self {
+        static ALL: LazyLock<[Event; 256]> = LazyLock::new(|| {
+            array::from_fn(|code| Event { event_type: EventType(code as u8), ..Event::placeholder() })
+        });
+        let [first, ..] = &*ALL;
+        ALL.get(usize::from(event_type.0)).unwrap_or(first)
     }
 
     /// Becomes a placeholder if it is large, so that it and the next need not both be in memory.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use nom::Parser;
 
 use super::Event;
+use super::frame::Frame;
 use super::status_vars::StatusVars;
 use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind, Fault, Result};
@@ -22,8 +23,8 @@ pub(crate) struct QueryContext {
 
 impl QueryContext {
     #[inline(always)]
-    pub(crate) fn of(event: &Event) -> Self {
-        Self { flavor: event.format().flavor(), post_header_len: event.post_header_len() }
+    pub(crate) fn of(frame: Frame<'_>) -> Self {
+        Self { flavor: frame.format.flavor(), post_header_len: frame.post_header_len() }
     }
 }
 
@@ -70,7 +71,7 @@ impl<'a> Query<'a> {
 
     /// A `Query_compressed` is a `Query` whose SQL is deflated.
     pub(super) fn parse_compressed(event: &'a Event) -> Result<Self> {
-        let context = QueryContext::of(event);
+        let context = QueryContext::of(Frame::of(event));
         let data = event.expanded(|| {
             let sql = Self::parse(event.data(), context)?.sql;
             let head = event.data().get(..event.data().len() - sql.len()).ok_or(Fault::Short)?;

@@ -6,13 +6,13 @@
 use std::sync::Arc;
 
 use super::Event;
-use crate::error::{Error, ErrorKind, Result};
+use super::frame::missing_table_map;
+use crate::error::Result;
 use crate::table::Table;
 
 impl Event {
     #[inline]
     pub(crate) fn mapped_table(&self) -> Result<&Arc<Table>> {
-        let missing = "the statement's Table_map is not in the input; start at the beginning of the transaction";
-        self.table.as_ref().ok_or_else(|| Error::new(ErrorKind::MissingTableMap, missing))
+        self.table.as_ref().ok_or_else(missing_table_map)
     }
 }

@@ -161,6 +161,18 @@ impl Gtid {
         out.put_number(self.number());
     }
 
+    /// The one with the number before, if there is one.
+    pub(crate) fn previous(mut self) -> Option<Self> {
+        let (Id::MySql { number, .. } | Id::MariaDb { number, .. }) = &mut self.0;
+        *number = number.checked_sub(1).filter(|&number| number > 0)?;
+        Some(self)
+    }
+
+    /// Whether the two are numbered in one sequence.
+    pub(crate) fn is_of_source(&self, other: &Self) -> bool {
+        (self.uuid(), self.tag(), self.domain_id()) == (other.uuid(), other.tag(), other.domain_id())
+    }
+
     pub(super) fn parse_mariadb(text: &str) -> Option<Self> {
         let (domain_id, rest) = text.split_once('-')?;
         let (server_id, sequence) = rest.split_once('-')?;

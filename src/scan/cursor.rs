@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::bounds::Bounds;
-use super::top_set::{Before, Coverage, Finding};
+use super::top_set::{Before, Coverage};
 use crate::change::{Checkpoint, Diagnostics, End, Grammar, Transaction};
 use crate::codes::EventType;
 use crate::error::Result;
@@ -35,6 +35,8 @@ pub(super) struct Cursor {
     has_passed_latest: bool,
     /// Whether a file has started, and no `Rotate` or `Stop` has ended it.
     is_in_file: bool,
+    /// Whether the input may go back over what has been passed, which must not take the boundary with it.
+    pub(super) holds_ground: bool,
 }
 
 #[derive(Debug)]
@@ -57,6 +59,20 @@ impl Cursor {
 
     pub(super) fn has_boundary(&self) -> bool {
         self.offset.is_some()
+    }
+
+    pub(super) fn is_in(&self, file: Option<&str>) -> bool {
+        self.file.as_deref().unwrap_or_default() == file.unwrap_or_default()
+    }
+
+    /// How a place lies to the boundary, if the names tell.
+    pub(super) fn order_of(&self, file: &str, offset: u64) -> Option<Ordering> {
+        if self.is_in(Some(file)) { Some(offset.cmp(&self.offset?)) } else { log_order(file, self.file.as_deref()?) }
+    }
+
+    /// Says that the schema has been put back to that of the boundary.
+    pub(super) fn forget_ddl(&mut self) {
+        self.schema_is_ahead = false;
     }
 
     /// The boundary and the time that its file was created, if reading can go on from there with today's schema.
@@ -125,11 +141,12 @@ impl Cursor {
                 self.is_in_file = false;
                 // That lets the file before be purged. A relay log holds its source's `Rotate` events too.
                 if is_between
+                    && (diagnostics.fault.is_none() || goes_on)
                     && !event.header().is_artificial()
                     && event.file().and_then(|file| log_order(file, &rotate.file())) == Some(Ordering::Less)
                     && event.header().is_from_replica() == (event.origin().kind == LogKind::RelayLog)
                 {
-                    self.move_to(&Some(rotate.file().into()), rotate.offset(), bounds);
+                    self.move_on_to(&Some(rotate.file().into()), rotate.offset(), bounds);
                 }
                 return Ok(());
             }
@@ -141,12 +158,16 @@ impl Cursor {
             _ => {}
         }
         let top = event.top_set().transpose()?;
-        if let Some(top) = top.as_ref().filter(|_| event.origin().kind == LogKind::Binlog) {
-            match self.before(grammar.transaction()).judge(top) {
-                Some(Finding::Loss(loss)) if bounds.keeps_checkpoints => diagnostics.raise(event.pinpoint(loss)),
-                Some(Finding::Loss(warning) | Finding::Doubt(warning)) => diagnostics.warn(event.pinpoint(warning)),
-                None => {}
+        let before = match event.origin().kind {
+            LogKind::Binlog => Some(self.before(grammar.transaction())),
+            // A stream can go back. Without a checkpoint, nothing says what the server was asked to leave out.
+            LogKind::Stream if self.holds_ground => {
+                Some(Before { top: None, last: None, is_closed: true, ..self.before(grammar.transaction()) })
             }
+            _ => None,
+        };
+        if let Some(finding) = before.zip(top.as_ref()).and_then(|(before, top)| before.judge(top)) {
+            finding.report(event, bounds.keeps_checkpoints, diagnostics);
         }
         if diagnostics.fault.is_some() && !goes_on {
             // A checkpoint that had this file's time would claim to hold its set too.
@@ -181,10 +202,7 @@ impl Cursor {
             // With no GTIDs so far, no set need follow.
             EventType::FORMAT_DESCRIPTION => event.starts_file() && self.gtids.is_empty(),
             // Salvaging can lose the `Format_desc`.
-            _ => {
-                let is_elsewhere = self.file.as_deref().unwrap_or_default() != event.file().unwrap_or_default();
-                self.next.is_some() || self.has_boundary() && is_elsewhere
-            }
+            _ => self.next.is_some() || self.has_boundary() && !self.is_in(event.file()),
         };
         match event.origin().kind {
             // It can go back to the start of an earlier file.
@@ -192,9 +210,15 @@ impl Cursor {
             LogKind::RelayLog => self.current = self.next.take().or(self.current.take()),
             LogKind::Binlog | LogKind::Pasted if is_new_file && is_between => {
                 self.current = self.next.take();
-                self.move_to(&event.origin().file, Event::FIRST_OFFSET, bounds);
+                self.move_on_to(&event.origin().file, Event::FIRST_OFFSET, bounds);
             }
             LogKind::Binlog | LogKind::Pasted => {}
+        }
+    }
+
+    fn move_on_to(&mut self, file: &Option<Arc<str>>, offset: u64, bounds: &Bounds) {
+        if !self.holds_ground || self.order_of(file.as_deref().unwrap_or_default(), offset) != Some(Ordering::Less) {
+            self.move_to(file, offset, bounds);
         }
     }
 

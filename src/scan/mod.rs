@@ -3,6 +3,7 @@
 mod bounds;
 mod cursor;
 mod locate;
+mod overlap;
 mod position_watch;
 mod resumption;
 mod scanner;

@@ -13,6 +13,7 @@
 
 use super::bounds::Bounds;
 use super::cursor::Cursor;
+use super::overlap::Overlap;
 use super::resumption::Resumption;
 use super::{Fetch, Source};
 use crate::change::{Checkpoint, Diagnostics, Grammar, Role, Stage, Step};
@@ -20,6 +21,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, Event};
 use crate::position::{GtidSet, Position};
 use crate::salvage::Loss;
+use crate::schema::Schema;
 use crate::select::{Filter, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,7 +51,9 @@ pub(crate) struct Scanner {
     pub(crate) filter: Filter,
     bounds: Bounds,
     cursor: Cursor,
+    /// After a checkpoint, files have the first and pushed bytes the second.
     resumption: Option<Box<Resumption>>,
+    overlap: Option<Box<Overlap>>,
     phase: Phase,
     /// Whether a position or a checkpoint lies ahead, or the cursor has yet to start, so that each event is looked at.
     is_near_position: bool,
@@ -75,6 +79,7 @@ impl Scanner {
             bounds,
             cursor: Cursor::default(),
             resumption: None,
+            overlap: None,
             phase: Phase::Reading,
             is_near_position: true,
             follows_all: true,
@@ -100,22 +105,28 @@ impl Scanner {
         self.bounds.keeps_checkpoints = true;
     }
 
-    /// Goes on from a checkpoint, where the input is taken to start.
-    pub(crate) fn resume(&mut self, checkpoint: &Checkpoint) {
-        self.is_resumed = true;
+    /// Goes on from a checkpoint. Files are passed over up to it; pushed bytes should start there.
+    pub(crate) fn resume(&mut self, checkpoint: &Checkpoint, has_files: bool) {
         self.keep_checkpoints();
         self.bounds.forget_start();
         self.cursor.resume(checkpoint);
+        (self.is_resumed, self.is_near_position, self.cursor.holds_ground) = (true, true, !has_files);
+        if has_files {
+            self.resumption = Some(Box::new(Resumption::new(checkpoint.clone())));
+        } else {
+            self.overlap = Some(Box::new(Overlap::new(checkpoint.schema.clone())));
+        }
     }
 
-    /// Passes over the input up to the checkpoint that was resumed from.
-    pub(crate) fn skip_to(&mut self, checkpoint: Checkpoint) {
-        (self.resumption, self.is_near_position) = (Some(Box::new(Resumption::new(checkpoint))), true);
-    }
-
-    /// That checkpoint, until the input has been found to hold it.
+    /// That checkpoint, until the files have been found to hold it.
     pub(crate) fn checkpoint_ahead(&self) -> Option<&Checkpoint> {
         self.resumption.as_deref().filter(|resumption| !resumption.is_past).map(|resumption| &resumption.checkpoint)
+    }
+
+    /// The schema for a checkpoint, while a repeated transaction may have changed the decoder's.
+    pub(crate) fn schema_before_repeat(&self) -> Option<&Schema> {
+        let overlap = self.overlap.as_deref().filter(|overlap| overlap.is_repeating);
+        overlap.filter(|_| self.grammar.current().is_some()).map(|overlap| &overlap.schema)
     }
 
     /// Where a checkpoint can be taken, and when that file was created.
@@ -189,6 +200,9 @@ impl Scanner {
             return Ok(self.wind_up(source.decoder().options().salvage)?.map_or(Scan::Paused, Scan::Step));
         }
         let mut step = self.grammar.step(&self.event, &mut self.diagnostics);
+        if !S::HAS_FILES && self.overlap.is_some() && self.is_repeated(step, source) {
+            return Ok(Scan::Step(Step::NOTHING));
+        }
         if step.starts {
             self.bounds.judge(self.grammar.transaction());
         }
@@ -207,11 +221,59 @@ impl Scanner {
         }
     }
 
+    /// Whether the step is one of a transaction that the cursor has passed.
+    #[inline]
+    fn is_repeated(&mut self, step: Step, source: &mut impl Source) -> bool {
+        let is_repeating = self.overlap.as_ref().is_some_and(|overlap| overlap.is_repeating);
+        (step.starts || step.stage == Stage::Between || is_repeating || self.event.has_extras())
+            && self.watch_overlap(step, source)
+    }
+
+    #[inline(never)]
+    fn watch_overlap(&mut self, step: Step, source: &mut impl Source) -> bool {
+        let Some(overlap) = self.overlap.as_deref_mut() else { return false };
+        let finding = match step.stage {
+            Stage::Between => overlap.judge_stray(&self.event, &self.cursor),
+            _ if step.starts => overlap.judge(self.grammar.transaction(), &self.cursor),
+            _ => None,
+        };
+        finding.into_iter().for_each(|finding| finding.report(&self.event, true, &mut self.diagnostics));
+        if step.stage == Stage::Between {
+            return false;
+        }
+        let has_ddl = !self.event.schema_changes().is_empty();
+        let is_unspoilt = if overlap.is_repeating { step.starts && !has_ddl } else { has_ddl };
+        if is_unspoilt {
+            overlap.schema = source.decoder().schema().clone();
+        }
+        if !overlap.is_repeating {
+            return false;
+        }
+        // The event of an `Absent` step is not part of this transaction.
+        if step.end.is_some() && !(step.role == Role::Absent && has_ddl) {
+            if *source.decoder().schema() != overlap.schema {
+                *source.decoder_mut().schema_mut() = overlap.schema.clone();
+            }
+            self.cursor.forget_ddl();
+        }
+        self.diagnostics.fault.take_if(|fault| fault.kind() == ErrorKind::Incident);
+        self.follows_all = true;
+        self.phase = match step.role {
+            Role::Absent => Phase::Again,
+            _ if self.diagnostics.fault.is_some() => Phase::Fault,
+            _ => Phase::Reading,
+        };
+        true
+    }
+
     /// Looks at an event before the grammar does. False if it is passed over.
     #[inline(never)]
     fn arrive(&mut self, source: &mut impl Source) -> Result<bool> {
         if self.resumption.is_some() && !self.pass_checkpoint(source).map_err(|error| self.fail(error))? {
             return Ok(false);
+        }
+        if self.grammar.current().is_some() && self.overlap.as_ref().is_some_and(|overlap| overlap.is_repeating) {
+            return Ok(true);
         }
         self.cursor.see_ddl(&self.event);
         if self.bounds.enter(&self.event, self.grammar.current()).map_err(|error| self.fail(error))? {
@@ -329,6 +391,9 @@ impl Scanner {
             Phase::Ending => self.grammar.finish(&mut self.diagnostics),
             _ => None,
         };
+        if self.overlap.as_ref().is_some_and(|overlap| overlap.is_repeating) && last_step.is_some() {
+            return Ok(None);
+        }
         if let Some(step) = last_step {
             self.move_cursor(step);
             self.cursor.see_ddl(&self.event);

@@ -1,9 +1,9 @@
 //! Judging the GTID set at the top of a binlog, which should be exactly the transactions before that file.
 
-use std::collections::BTreeSet;
-
+use crate::change::Diagnostics;
 use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind};
+use crate::event::Event;
 use crate::position::{Gtid, GtidSet};
 
 /// How much a set holds of the transactions before some place.
@@ -17,11 +17,21 @@ pub(super) enum Coverage {
     Whole,
 }
 
-/// What a file's set shows to be wrong.
+/// What shows that transactions may be missing.
 pub(super) enum Finding {
     Loss(Error),
-    /// The set holds more than a checkpoint knew of, which need not be a loss.
+    /// There is a harmless explanation too.
     Doubt(Error),
+}
+
+impl Finding {
+    /// A loss is a fault where checkpoints are kept, since the next would claim what was lost.
+    pub(super) fn report(self, event: &Event, keeps_checkpoints: bool, diagnostics: &mut Diagnostics) {
+        match self {
+            Self::Loss(loss) if keeps_checkpoints => diagnostics.raise(event.pinpoint(loss)),
+            Self::Loss(warning) | Self::Doubt(warning) => diagnostics.warn(event.pinpoint(warning)),
+        }
+    }
 }
 
 /// What is known of the log before a file.
@@ -75,10 +85,6 @@ pub(crate) fn missing_from(set: &GtidSet, part: &GtidSet) -> Option<GtidSet> {
 
 /// Whether any of `unseen` carries on a run of `known`.
 fn continues(known: &GtidSet, unseen: &GtidSet) -> bool {
-    let source = |gtid: &Gtid| (gtid.uuid(), gtid.tag().map(str::to_owned), gtid.domain_id());
-    let ends: BTreeSet<_> = known.intervals().map(|run| (source(run.end()), run.end().number())).collect();
-    unseen.intervals().any(|run| match run.start().flavor() {
-        Flavor::MySql => ends.contains(&(source(run.start()), run.start().number().saturating_sub(1))),
-        _ => known.contains(run.start()),
-    })
+    // A MariaDB domain that is ahead comes whole.
+    unseen.intervals().any(|run| known.contains(&run.start().previous().unwrap_or(*run.start())))
 }

@@ -1,5 +1,6 @@
 //! Cutting bytes into events: where each starts, whether it is intact, and which format it is in.
 
+mod echo;
 mod recovery;
 
 use std::mem;
@@ -7,8 +8,9 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use self::echo::Echo;
 use super::buffer::Buffer;
-use super::checksum::{Checksum, mismatch};
+use super::checksum::{Checksum, check_algorithm, mismatch};
 use super::damage::{Damage, shift_of};
 use super::magic::{self, MAGIC};
 use crate::codes::EventType;
@@ -44,6 +46,7 @@ pub(super) struct Framer {
     /// Whether the bytes come out of a compressed file, so that a large event can cost its sender nothing.
     pub(super) is_inflated: bool,
     damage: Option<Box<Damage>>,
+    echo: Echo,
     /// That of the last event taken.
     log_pos: u32,
     /// What `log_pos` is ahead of the offset by, after bytes were lost or added.
@@ -63,6 +66,7 @@ impl Framer {
             next_file: None,
             is_inflated: false,
             damage: None,
+            echo: Echo::default(),
             log_pos: 0,
             shift: 0,
             at_end: false,
@@ -117,7 +121,8 @@ impl Framer {
         let bytes = front.get(..header.size() as usize)?;
         let data = bytes.get(Header::LEN..bytes.len().wrapping_sub(origin.crc_len))?;
         if self.intact_ahead == 0 {
-            let is_framed = self.state == State::InFile || origin.kind == LogKind::Stream && !lacks_format(origin);
+            let is_framed = self.state == State::InFile
+                || origin.kind == LogKind::Stream && !lacks_format(origin) && self.echo.is_over();
             if !is_framed || bytes.starts_with(&MAGIC) || bytes.len() > options.limits.event_size {
                 return None;
             }
@@ -158,6 +163,9 @@ impl Framer {
     }
 
     fn frame(&mut self, is_intact: bool, options: &Options) -> Result<Option<Event>> {
+        if !self.drop_echo() {
+            return Ok(None);
+        }
         let Some(header) = self.next_header()? else { return Ok(None) };
         let size = header.size() as usize;
         self.check_header(header, options)?;
@@ -221,7 +229,7 @@ impl Framer {
         } else if self.state == State::BeforeFormat && event_type != EventType::FORMAT_DESCRIPTION {
             malformed(format!("the file starts with {event_type} in place of Format_desc"))
         } else if size < Header::LEN + crc_len {
-            malformed(format!("the header gives a size of {size} bytes, which is too small for an event"))
+            Err(too_small(header))
         } else if size > options.limits.event_size {
             Err(Error::limit(format_args!("an event of {size} bytes"), "event_size", options.limits.event_size))
         } else if self.is_inflated && size > options.limits.inflated_size {
@@ -242,12 +250,7 @@ impl Framer {
             if options.verify_checksums {
                 self.checksum.verify_format(bytes, &format, is_first && header.log_pos() != 0)?;
             }
-            if let Some(algorithm @ 2..=254) = format.algorithm {
-                return Err(Error::new(
-                    ErrorKind::Unsupported,
-                    format!("checksum algorithm {algorithm} is not supported"),
-                ));
-            }
+            check_algorithm(&format)?;
             if is_first {
                 let kind = if header.is_from_replica() { LogKind::RelayLog } else { LogKind::Binlog };
                 self.change_origin(|origin| (origin.kind, origin.in_use) = (kind, format.is_in_use()));
@@ -318,6 +321,11 @@ impl Framer {
         };
         Err(self.pinpoint(error))
     }
+}
+
+pub(crate) fn too_small(header: Header) -> Error {
+    let message = format!("the header gives a size of {} bytes, which is too small for an event", header.size());
+    Error::new(ErrorKind::Malformed, message)
 }
 
 fn changes_framing(event_type: EventType) -> bool {

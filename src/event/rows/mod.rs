@@ -15,7 +15,7 @@ pub use self::changes::{RowChange, RowChanges};
 use self::image::Shape;
 pub use self::row::{Cell, Cells, Row};
 pub use self::visit::{Image, RowVisitor};
-use super::Event;
+use super::{Event, Frame};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::table::{Table, id_and_flags};
@@ -99,6 +99,11 @@ impl<'a> Rows<'a> {
     /// The length of the extra data counts its own bytes.
     const EXTRA_LENGTH_SIZE: u16 = 2;
 
+    #[inline(always)]
+    pub(crate) fn parse(event: &'a Event) -> Result<Self> {
+        Self::parse_frame(Frame::of(event))
+    }
+
     /// | Bytes       | Field                                                      |
     /// |-------------|------------------------------------------------------------|
     /// | 6, 2        | table id, flags                                            |
@@ -107,9 +112,9 @@ impl<'a> Rows<'a> {
     /// | (n + 7) / 8 | which columns are present; twice for an update             |
     /// | rest        | row images, deflated in MariaDB's compressed events        |
     #[inline(always)]
-    pub(crate) fn parse(event: &'a Event) -> Result<Self> {
-        let (mut input, (_, flags)) = id_and_flags(event.data(), event.post_header_len())?;
-        let table = event.mapped_table()?;
+    pub(crate) fn parse_frame(frame: Frame<'a>) -> Result<Self> {
+        let (mut input, (_, flags)) = id_and_flags(frame.data, frame.post_header_len())?;
+        let (event, table) = (frame.event, frame.mapped_table()?);
         if !is_version_1(event.event_type) {
             let (rest, len) = le_u16(input)?;
             input = take(len.checked_sub(Self::EXTRA_LENGTH_SIZE).ok_or(Fault::Layout)?.into())(rest)?.0;
