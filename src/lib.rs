@@ -60,7 +60,8 @@ pub use position::{Gtid, GtidSet, Position};
 pub use read::Reader;
 pub use scan::SelectedEvents;
 pub use schema::{
-    ColumnDefinition, DataType, Generated, KeyDefinition, Schema, SchemaChange, SchemaChangeKind, TableDefinition,
+    ColumnDefinition, DataType, Generated, KeyDefinition, Schema, SchemaChange, SchemaChangeKind, SchemaPosition,
+    TableDefinition,
 };
 pub use select::Selection;
 pub use table::{Column, Table};

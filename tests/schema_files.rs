@@ -226,9 +226,18 @@ mod stored {
     }
 
     #[test]
+    fn position_is_kept_with_and_without_field_names() {
+        let mut schema: Schema = serde_json::from_str(&version_1()).unwrap();
+        schema.set_position(binlogue::SchemaPosition::new("log.000002:917".parse().ok(), "0-1-7".parse().ok()));
+        assert_eq!(serde_json::from_str::<Schema>(&serde_json::to_string(&schema).unwrap()).unwrap(), schema);
+        let followed = postcard::to_allocvec(&(&schema, Schema::new(), 7_u8)).unwrap();
+        assert_eq!(postcard::from_bytes::<(Schema, Schema, u8)>(&followed).unwrap(), (schema, Schema::new(), 7));
+    }
+
+    #[test]
     fn newer_version_and_unknown_names_are_refused() {
         for (json, cause) in [
-            (r#"{"version": 2, "databases": 7}"#.to_owned(), "saved in format version 2"),
+            (r#"{"version": 99, "databases": 7}"#.to_owned(), "saved in format version 99"),
             (version_1().replace("gbk", "klingon"), "unknown character set `klingon`"),
         ] {
             let error = serde_json::from_str::<Schema>(&json).unwrap_err();
@@ -285,9 +294,9 @@ mod command_line {
 
     #[test]
     fn errors_and_warnings_name_the_file() {
-        let (code, _, messages) = rows(&[format!("{ORDERS};\nhello").as_bytes(), br#"{"version": 2}"#]);
+        let (code, _, messages) = rows(&[format!("{ORDERS};\nhello").as_bytes(), br#"{"version": 99}"#]);
         assert_eq!(code, Some(2));
         assert!(messages.contains("warning: --schema file0: line 4: "), "{messages}");
-        assert!(messages.contains("error: --schema file1: ") && messages.contains("version 2"), "{messages}");
+        assert!(messages.contains("error: --schema file1: ") && messages.contains("version 99"), "{messages}");
     }
 }

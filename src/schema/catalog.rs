@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::TableDefinition;
+use super::{SchemaPosition, TableDefinition};
 use crate::shared_map::SharedMap;
 use crate::value::Charset;
 
@@ -29,6 +29,7 @@ pub struct Schema {
     pub(super) lower_case_names: Option<bool>,
     /// With `None` for a definition that is not known.
     pub(super) temporary: SharedMap<TemporaryName, Option<Arc<TableDefinition>>>,
+    pub(super) position: Option<Arc<SchemaPosition>>,
 }
 
 /// The connection, the database and the table.
@@ -80,6 +81,16 @@ impl Schema {
     /// Sets the character set that a new table in `database` gets.
     pub fn set_database_charset(&mut self, database: &str, charset: Charset) {
         self.database_mut(database).charset = Some(charset);
+    }
+
+    /// Where in the logs the definitions hold, if a dump recorded it or it was set.
+    pub fn position(&self) -> Option<&SchemaPosition> {
+        self.position.as_deref()
+    }
+
+    /// Says where in the logs the definitions hold. `None` is the start of what is read.
+    pub fn set_position(&mut self, position: Option<SchemaPosition>) {
+        self.position = position.map(Arc::new);
     }
 
     /// The definition for a table that a `Table_map` names.

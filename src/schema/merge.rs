@@ -8,6 +8,7 @@ impl Schema {
         if let Some(lower_case) = other.lower_case_names {
             self.set_lower_case_names(lower_case);
         }
+        self.position = other.position.or(self.position.take());
         for (database, content) in other.databases.iter() {
             let ours = self.database_mut(database);
             ours.charset = content.charset.or(ours.charset);

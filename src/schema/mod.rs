@@ -7,6 +7,7 @@ mod ddl;
 mod definition;
 mod merge;
 mod name_case;
+mod position;
 mod script;
 mod session;
 #[cfg(feature = "serde")]
@@ -16,5 +17,6 @@ pub use catalog::Schema;
 pub use change::{SchemaChange, SchemaChangeKind};
 pub use data_type::DataType;
 pub use definition::{ColumnDefinition, Generated, KeyDefinition, TableDefinition};
+pub use position::SchemaPosition;
 pub(crate) use script::{Script, no_definition};
 pub(crate) use session::{Outcome, Session};

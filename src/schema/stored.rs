@@ -1,19 +1,22 @@
 //! The form in which a schema is saved. It has structs of its own, so that it changes only with its version.
 //!
-//! Every field is always written, in this order, since some formats have no field names.
+//! Every field of a version is always written, in this order, since some formats have no field names. Version 2 adds
+//! `position`. A schema that has none is written as version 1, which older releases read.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde::de::Error as _;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::catalog::Database;
 use super::definition::Period;
-use super::{ColumnDefinition, DataType, Generated, KeyDefinition, Schema, TableDefinition};
+use super::{ColumnDefinition, DataType, Generated, KeyDefinition, Schema, SchemaPosition, TableDefinition};
+use crate::position::{GtidSet, Position};
 use crate::value::Charset;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Schema")]
@@ -25,6 +28,42 @@ struct StoredSchema {
     databases: BTreeMap<String, StoredDatabase>,
     #[serde(default)]
     temporary_tables: Vec<StoredTemporaryTable>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    position: Option<StoredPosition>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "SchemaPosition")]
+struct StoredPosition {
+    file: Option<Position>,
+    gtids: Option<GtidSet>,
+}
+
+/// Where fields have no names, only the version says how many there are.
+struct ByVersion;
+
+impl<'de> Visitor<'de> for ByVersion {
+    type Value = StoredSchema;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a saved schema")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<StoredSchema, A::Error> {
+        StoredSchema::deserialize(MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<StoredSchema, A::Error> {
+        let missing = A::Error::missing_field;
+        let version = check_version(fields.next_element()?.ok_or_else(|| missing("version"))?)?;
+        Ok(StoredSchema {
+            version,
+            lower_case_names: fields.next_element()?.ok_or_else(|| missing("lower_case_names"))?,
+            databases: fields.next_element()?.ok_or_else(|| missing("databases"))?,
+            temporary_tables: fields.next_element()?.unwrap_or_default(),
+            position: if version >= 2 { fields.next_element()?.flatten() } else { None },
+        })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -95,10 +134,10 @@ struct StoredKey {
     functional: bool,
 }
 
-/// The stored form has a `version`, now 1. Later releases read it too.
+/// The stored form has a `version`: 1, or 2 if it has a position. Later releases read it too.
 impl Serialize for Schema {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { databases, lower_case_names, temporary } = self;
+        let Self { databases, lower_case_names, temporary, position } = self;
         let databases = databases.iter().map(|(name, Database { charset, tables, unknown })| {
             let tables = tables.iter().map(|(name, table)| (name.clone(), table.as_ref().into())).collect();
             let unknown_tables = unknown.keys().cloned().collect();
@@ -110,10 +149,11 @@ impl Serialize for Schema {
             StoredTemporaryTable { server_id, thread_id, database, name, definition }
         });
         let stored = StoredSchema {
-            version: VERSION,
+            version: if position.is_some() { VERSION } else { 1 },
             lower_case_names: *lower_case_names,
             databases: databases.collect(),
             temporary_tables: temporary.collect(),
+            position: position.as_ref().map(|at| StoredPosition { file: at.file().cloned(), gtids: at.gtids().cloned() }),
         };
         stored.serialize(serializer)
     }
@@ -122,7 +162,8 @@ impl Serialize for Schema {
 /// Refuses a schema that was saved in a newer form.
 impl<'de> Deserialize<'de> for Schema {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = StoredSchema::deserialize(deserializer)?;
+        const FIELDS: &[&str] = &["version", "lower_case_names", "databases", "temporary_tables", "position"];
+        let stored = deserializer.deserialize_struct("Schema", FIELDS, ByVersion)?;
         let shared = |table: StoredTable| Arc::new(TableDefinition::from(table));
         let databases = stored.databases.into_iter().map(|(name, database)| {
             let tables = database.tables.into_iter().map(|(name, table)| (name, shared(table))).collect();
@@ -133,7 +174,8 @@ impl<'de> Deserialize<'de> for Schema {
             (((table.server_id, table.thread_id), table.database, table.name), table.definition.map(shared))
         });
         let mut schema =
-            Self { databases: databases.collect(), lower_case_names: None, temporary: temporary.collect() };
+            Self { databases: databases.collect(), temporary: temporary.collect(), ..Self::default() };
+        schema.set_position(stored.position.and_then(|at| SchemaPosition::new(at.file, at.gtids)));
         if let Some(lower_case) = stored.lower_case_names {
             schema.set_lower_case_names(lower_case);
         }
@@ -142,10 +184,14 @@ impl<'de> Deserialize<'de> for Schema {
 }
 
 fn known_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
-        VERSION => Ok(VERSION),
-        other => Err(D::Error::custom(format_args!(
-            "the schema was saved in format version {other}, and this release of binlogue reads only version {VERSION}"
+    check_version(u32::deserialize(deserializer)?)
+}
+
+fn check_version<E: serde::de::Error>(version: u32) -> Result<u32, E> {
+    match version {
+        1..=VERSION => Ok(version),
+        other => Err(E::custom(format_args!(
+            "the schema was saved in format version {other}, and this release of binlogue reads up to version {VERSION}"
         ))),
     }
 }
