@@ -35,6 +35,7 @@ mod select;
 mod serde_error;
 mod server;
 mod shared_map;
+mod sql;
 mod table;
 mod utf8;
 mod value;

@@ -1,5 +1,7 @@
 //! The statements that steer a transaction. The server writes these itself, so their spelling hardly varies.
 
+use crate::sql::{Kind, Tokens, tokens};
+
 /// What a `Query` event does to its transaction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Control<'a> {
@@ -25,25 +27,31 @@ impl<'a> Control<'a> {
     }
 
     fn parse(sql: &'a [u8]) -> Self {
-        let after = |words: &[&str]| words.iter().try_fold(sql, |rest, word| after_word(rest, word));
-        let alone = |words: &[&str]| after(words).is_some_and(<[u8]>::is_empty);
-        if alone(&["BEGIN"]) {
+        // MySQL ends each transaction on a table that has none with this.
+        if sql == b"COMMIT" {
+            return Self::Commit;
+        }
+        let start = tokens(sql);
+        let alone = |word| start.after(word).is_some_and(|next| next.kind == Kind::End);
+        let rest = |next: Tokens<'a>| next.rest().trim_ascii_end();
+        let after = |phrases| start.after(phrases).map(rest);
+        if alone("BEGIN") {
             Self::Begin
-        } else if alone(&["COMMIT"]) {
+        } else if alone("COMMIT") {
             Self::Commit
-        } else if alone(&["ROLLBACK"]) {
+        } else if alone("ROLLBACK") {
             Self::Rollback
-        } else if let Some(name) = after(&["SAVEPOINT"]) {
+        } else if let Some(name) = after("SAVEPOINT") {
             Self::Savepoint(name)
-        } else if let Some(name) = after(&["ROLLBACK", "TO"]).or(after(&["ROLLBACK", "WORK", "TO"])) {
-            Self::RollbackTo(after_word(name, "SAVEPOINT").filter(|name| !name.is_empty()).unwrap_or(name))
-        } else if let Some(id) = after(&["XA", "START"]) {
+        } else if let Some(name) = start.after("ROLLBACK TO|ROLLBACK WORK TO") {
+            Self::RollbackTo(rest(name.after("SAVEPOINT").filter(|name| name.kind != Kind::End).unwrap_or(name)))
+        } else if let Some(id) = after("XA START") {
             Self::XaStart(id)
-        } else if let Some(id) = after(&["XA", "COMMIT"]) {
+        } else if let Some(id) = after("XA COMMIT") {
             if id.ends_with(b" ONE PHASE") { Self::Commit } else { Self::XaCommit(id) }
-        } else if let Some(id) = after(&["XA", "ROLLBACK"]) {
+        } else if let Some(id) = after("XA ROLLBACK") {
             Self::XaRollback(id)
-        } else if after(&["XA", "END"]).or(after(&["RELEASE", "SAVEPOINT"])).is_some() {
+        } else if start.at("XA END|RELEASE SAVEPOINT") {
             Self::Nothing
         } else if sql.starts_with(b"CREATE TABLE ") && sql.ends_with(b" START TRANSACTION") {
             Self::StatementThatBegins
@@ -69,28 +77,14 @@ impl<'a> Control<'a> {
     }
 }
 
-fn after_word<'a>(sql: &'a [u8], word: &str) -> Option<&'a [u8]> {
-    let (first, rest) = first_word(sql);
-    first.eq_ignore_ascii_case(word.as_bytes()).then(|| rest.trim_ascii())
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The first word after any comments, and what follows it.
-pub(crate) fn first_word(mut sql: &[u8]) -> (&[u8], &[u8]) {
-    fn past<'a>(text: &'a [u8], end: &[u8]) -> &'a [u8] {
-        let at = text.windows(end.len()).position(|window| window == end);
-        at.and_then(|at| text.get(at + end.len()..)).unwrap_or_default()
-    }
-    loop {
-        sql = match sql.trim_ascii_start() {
-            [b'/', b'*', b'!', code @ ..] => {
-                code.get(code.iter().take_while(|b| b.is_ascii_digit()).count()..).unwrap_or_default()
-            }
-            [b'/', b'*', comment @ ..] => past(comment, b"*/"),
-            [b'#', comment @ ..] | [b'-', b'-', comment @ ..] => past(comment, b"\n"),
-            text => {
-                let is_in_word = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | 0x80..);
-                return text.split_at_checked(text.iter().take_while(is_in_word).count()).unwrap_or_default();
-            }
-        };
+    #[test]
+    fn comments_are_read_as_the_server_reads_them() {
+        assert_eq!(Control::of(b"/*M!100000 ROLLBACK */"), Control::Rollback);
+        assert_eq!(Control::of(b"-- why\nROLLBACK /* to where */ TO `a b`"), Control::RollbackTo(b"`a b`"));
+        assert_eq!(Control::of(b"--x\nCOMMIT"), Control::Statement);
     }
 }

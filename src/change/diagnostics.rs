@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::first_word;
 use crate::error::{Error, ErrorKind};
 use crate::event::Event;
+use crate::sql::{Dialect, Tokens};
 
 /// A caller need not take them, so past this many they are dropped.
 const MAX_WARNINGS: usize = 1000;
@@ -67,10 +67,8 @@ impl Diagnostics {
 }
 
 pub(crate) fn is_dml(statement: &Event) -> bool {
-    const VERBS: [&str; 10] = ["INSERT", "UPDATE", "DELETE", "REPLACE", "LOAD", "WITH", "CALL", "SELECT", "DO", "SET"];
     let Ok(Some(query)) = statement.query() else { return false };
-    let (word, rest) = first_word(query.sql());
-    VERBS.iter().any(|verb| word.eq_ignore_ascii_case(verb.as_bytes()))
-        && (!word.eq_ignore_ascii_case(b"SET") || first_word(rest).0.eq_ignore_ascii_case(b"STATEMENT"))
+    let start = Tokens::new(query.sql(), Dialect { server: statement.format().server, ..Dialect::default() });
+    start.at("INSERT|UPDATE|DELETE|REPLACE|LOAD|WITH|CALL|SELECT|DO|SET STATEMENT")
         && statement.schema_changes().is_empty()
 }

@@ -19,7 +19,7 @@ mod transaction;
 
 pub use change::{Change, ChangeKind};
 pub use checkpoint::Checkpoint;
-pub(crate) use control::{Control, first_word};
+pub(crate) use control::Control;
 pub(crate) use diagnostics::{Diagnostics, is_dml};
 pub(crate) use grammar::{Grammar, incident_error};
 pub(crate) use progress::PreparedXa;

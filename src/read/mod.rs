@@ -5,6 +5,7 @@ mod blocks;
 mod chunks;
 mod compression;
 mod content;
+mod dump;
 mod folder;
 mod index;
 mod inputs;

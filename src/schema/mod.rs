@@ -18,5 +18,5 @@ pub use change::{SchemaChange, SchemaChangeKind};
 pub use data_type::DataType;
 pub use definition::{ColumnDefinition, Generated, KeyDefinition, TableDefinition};
 pub use position::SchemaPosition;
-pub(crate) use script::{Script, no_definition};
+pub(crate) use script::{Loaded, Recorded, Script, no_definition};
 pub(crate) use session::{Outcome, Session};

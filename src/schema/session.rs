@@ -3,6 +3,7 @@
 use super::SchemaChange;
 use crate::error::Error;
 use crate::server::Server;
+use crate::sql::Dialect;
 use crate::value::Charset;
 
 #[derive(Clone, Debug, Default)]
@@ -72,6 +73,12 @@ impl Session {
     /// A server that is not known counts as recent.
     fn is_at_least(&self, mysql: [u16; 3], mariadb: [u16; 3]) -> bool {
         !self.server_is_known() || self.server.version >= if self.server.is_mariadb() { mariadb } else { mysql }
+    }
+}
+
+impl From<&Session> for Dialect {
+    fn from(session: &Session) -> Self {
+        Self { server: session.server, sql_mode: session.sql_mode, charset: session.client_charset }
     }
 }
 

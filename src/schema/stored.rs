@@ -153,7 +153,9 @@ impl Serialize for Schema {
             lower_case_names: *lower_case_names,
             databases: databases.collect(),
             temporary_tables: temporary.collect(),
-            position: position.as_ref().map(|at| StoredPosition { file: at.file().cloned(), gtids: at.gtids().cloned() }),
+            position: position
+                .as_ref()
+                .map(|at| StoredPosition { file: at.file().cloned(), gtids: at.gtids().cloned() }),
         };
         stored.serialize(serializer)
     }
@@ -173,8 +175,7 @@ impl<'de> Deserialize<'de> for Schema {
         let temporary = stored.temporary_tables.into_iter().map(|table| {
             (((table.server_id, table.thread_id), table.database, table.name), table.definition.map(shared))
         });
-        let mut schema =
-            Self { databases: databases.collect(), temporary: temporary.collect(), ..Self::default() };
+        let mut schema = Self { databases: databases.collect(), temporary: temporary.collect(), ..Self::default() };
         schema.set_position(stored.position.and_then(|at| SchemaPosition::new(at.file, at.gtids)));
         if let Some(lower_case) = stored.lower_case_names {
             schema.set_lower_case_names(lower_case);

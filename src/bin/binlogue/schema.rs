@@ -11,7 +11,7 @@ use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct SchemaFiles {
-    /// Table definitions as of the start of the log: a dump, SHOW CREATE TABLE output, SQL, or a schema saved as JSON
+    /// Table definitions as of the start of the log: a dump or its folder, SHOW CREATE TABLE output, SQL, or a schema saved as JSON
     #[arg(long = "schema", value_name = "FILE")]
     files: Vec<PathBuf>,
 }
@@ -31,11 +31,16 @@ impl SchemaFiles {
 }
 
 fn read(path: &Path, schema: &mut Schema) -> Result<Vec<Error>> {
+    if path.is_dir() {
+        return schema.read_dump(path);
+    }
     // The file may be a pipe, so it is read only once.
     let (mut file, mut bytes) = (File::open(path)?, Vec::new());
     file.by_ref().take(256).read_to_end(&mut bytes)?;
     if !encoding_rs::UTF_8.decode(&bytes).0.trim_start().starts_with('{') {
-        return schema.read_sql(Cursor::new(bytes).chain(file), None);
+        // A file's name may give its database.
+        let has_name = path.is_file() && path.extension().is_some();
+        return if has_name { schema.read_dump(path) } else { schema.read_sql(Cursor::new(bytes).chain(file), None) };
     }
     file.read_to_end(&mut bytes)?;
     // `decode` follows a byte order mark, so this may be UTF-16.
@@ -43,8 +48,13 @@ fn read(path: &Path, schema: &mut Schema) -> Result<Vec<Error>> {
     if is_damaged {
         return Err(invalid(format!("the text is not valid {}", encoding.name())));
     }
-    schema.merge(serde_json::from_str(&json).map_err(|error| invalid(format!("not a saved schema: {error}")))?);
-    Ok(Vec::new())
+    let saved: Schema = serde_json::from_str(&json).map_err(|error| invalid(format!("not a saved schema: {error}")))?;
+    let clashes = saved.tables().filter(|(db, name, new)| schema.table(db, name).is_some_and(|old| old != *new));
+    let warn =
+        |(db, name, _)| invalid(format!("table {db}.{name}: this definition replaces an earlier, different one"));
+    let warnings = clashes.map(warn).collect();
+    schema.merge(saved);
+    Ok(warnings)
 }
 
 fn invalid(message: String) -> Error {

@@ -4,9 +4,10 @@
 //! when it generates a primary key. The event still names the client's character set and `sql_mode`, so only the
 //! layout gives it away.
 
-use super::parse::{ANSI, GENERATED, MAXDB, NO_BACKSLASH_ESCAPES, NO_TABLE_OPTIONS, ORACLE};
 use super::syntax::{CharsetClause, Statement, TableBody};
 use crate::schema::Session;
+use crate::sql::GENERATED;
+use crate::sql::mode::{ANSI, MAXDB, NO_BACKSLASH_ESCAPES, NO_TABLE_OPTIONS, ORACLE};
 use crate::value::Charset;
 
 /// The session to read `sql` in, if the server wrote it.

@@ -1,18 +1,21 @@
 //! Sans-IO reading of many statements: a dump, pasted client output or typed SQL.
 
+mod clash;
+mod origin;
 mod pasted;
+mod recorded;
 mod runner;
 mod scanner;
 mod settings;
-mod words;
 
 use self::pasted::Line;
-pub(crate) use self::runner::no_definition;
+pub(crate) use self::recorded::Recorded;
+pub(crate) use self::runner::{Loaded, no_definition};
 use self::runner::{Runner, on_line};
 use self::scanner::{LOOKAHEAD, Scanner, Step, Within, comment_at, starts_with_no_break_space};
-use self::words::{Word, words};
 use super::Schema;
 use crate::error::{Error, ErrorKind, Result};
+use crate::sql::{Kind, tokens};
 
 /// A longer line is scanned in pieces.
 const MAX_PIECE: usize = 4 << 20;
@@ -21,10 +24,10 @@ const MAX_STATEMENT: usize = 16 << 20;
 /// A statement's first words are within so many bytes.
 const HEAD: usize = 512;
 
-const HELD_VERBS: &[&str] = &["CREATE", "ALTER", "DROP", "RENAME", "SET", "USE", "SHOW"];
-const SKIPPED_VERBS: &str = "INSERT REPLACE LOCK UNLOCK COMMIT BEGIN START STOP ROLLBACK SAVEPOINT RELEASE XA UPDATE \
-    DELETE TRUNCATE SELECT WITH LOAD CALL DO GRANT REVOKE FLUSH RESET CHANGE PURGE BINLOG ANALYZE OPTIMIZE REPAIR \
-    CHECK DESC DESCRIBE EXPLAIN PREPARE EXECUTE DEALLOCATE INSTALL UNINSTALL END";
+const HELD_VERBS: &str = "CREATE|ALTER|DROP|RENAME|SET|USE|SHOW|CHANGE";
+const SKIPPED_VERBS: &str = "INSERT|REPLACE|LOCK|UNLOCK|COMMIT|BEGIN|START|STOP|ROLLBACK|SAVEPOINT|RELEASE|XA|UPDATE|\
+    DELETE|TRUNCATE|SELECT|WITH|LOAD|CALL|DO|GRANT|REVOKE|FLUSH|RESET|PURGE|BINLOG|ANALYZE|OPTIMIZE|REPAIR|CHECK|DESC|\
+    DESCRIBE|EXPLAIN|PREPARE|EXECUTE|DEALLOCATE|INSTALL|UNINSTALL|END";
 
 #[derive(Debug)]
 struct Statement {
@@ -45,6 +48,8 @@ pub(crate) struct Script {
     first_line: u64,
     at_line_start: bool,
     statement: Option<Statement>,
+    /// The comment between statements that is being scanned.
+    comment: Option<Vec<u8>>,
     /// Whether the last statement was typed at a prompt, so that its further lines have prompts too.
     prompted: bool,
     /// Whether a line was skipped since the last statement. One warning covers them all.
@@ -63,10 +68,16 @@ impl Script {
             first_line: 1,
             at_line_start: true,
             statement: None,
+            comment: None,
             prompted: false,
             skipping: false,
             has_data: false,
         }
+    }
+
+    /// Says that the file's name gives `database` for `table`.
+    pub(crate) fn named_after(&mut self, database: &str, table: Option<&str>) {
+        self.runner.origin.file = Some((database.to_owned(), table.map(str::to_owned)));
     }
 
     /// Takes the next bytes, cut anywhere.
@@ -82,15 +93,15 @@ impl Script {
         Ok(())
     }
 
-    /// The new schema, and the warnings.
-    pub(crate) fn finish(mut self) -> Result<(Schema, Vec<Error>)> {
+    pub(crate) fn finish(mut self) -> Result<Loaded> {
         self.scan_pending(true)?;
         if matches!(self.scanner.within, Within::Quotes(_) | Within::BlockComment) {
             self.runner
                 .warn(self.first_line, &Error::new(ErrorKind::Truncated, "a quote or a comment is never closed"));
         }
         self.end_statement();
-        self.runner.finish(self.has_data)
+        self.end_comment();
+        Ok(self.runner.finish(self.has_data))
     }
 
     fn scan_pending(&mut self, is_whole: bool) -> Result<()> {
@@ -129,7 +140,7 @@ impl Script {
             Some(Line::Shown(sql)) => return sql,
             Some(Line::Prompt { database, typed }) => {
                 if let Some(database) = database {
-                    self.runner.use_database(Some(&String::from_utf8_lossy(database)));
+                    self.runner.use_database(Some(String::from_utf8_lossy(database).into_owned()));
                 }
                 return typed;
             }
@@ -144,8 +155,8 @@ impl Script {
     fn is_in_routine(&self) -> bool {
         let Some(statement) = &self.statement else { return false };
         let is_routine = |text: &[u8]| {
-            let mut kinds = words(head(text)).take_while(|word| !word.is_any(&["TABLE", "DATABASE", "SHOW"]));
-            kinds.any(|word| word.is_any(&["PROCEDURE", "FUNCTION", "TRIGGER", "EVENT", "PACKAGE"]))
+            let mut kinds = tokens(head(text)).onwards().take_while(|word| !word.at("TABLE|DATABASE|SHOW"));
+            kinds.any(|word| word.at("PROCEDURE|FUNCTION|TRIGGER|EVENT|PACKAGE"))
         };
         statement.text.as_deref().is_some_and(is_routine)
     }
@@ -175,6 +186,12 @@ impl Script {
                 }
                 _ => {}
             }
+            if let Some(comment) = &mut self.comment {
+                comment.extend(taken.iter().take(MAX_STATEMENT.saturating_sub(comment.len())));
+                if self.scanner.within == Within::Code {
+                    self.end_comment();
+                }
+            }
             text = rest;
         }
         Ok(text.len())
@@ -187,32 +204,38 @@ impl Script {
             return Ok(());
         }
         if comment_at(text).is_some() {
-            self.runner.comment(text);
+            self.comment = Some(Vec::new());
             return Ok(());
         }
-        let verb = Word::Bare(text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').next().unwrap_or(text));
-        let is_held = verb.is_any(HELD_VERBS) || text.starts_with(b"/*");
-        if is_held || SKIPPED_VERBS.split(' ').any(|skipped| verb.is(skipped)) {
-            self.statement = Some(Statement { text: is_held.then(Vec::new), ends_with_line: verb.is("USE") });
-            self.has_data |= verb.is_any(&["INSERT", "REPLACE"]);
+        let verb = tokens(text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'_').next().unwrap_or(text));
+        let is_held = verb.at(HELD_VERBS) || text.starts_with(b"/*");
+        if is_held || verb.at(SKIPPED_VERBS) {
+            self.statement = Some(Statement { text: is_held.then(Vec::new), ends_with_line: verb.at("USE") });
+            self.has_data |= verb.at("INSERT|REPLACE");
             self.skipping = false;
             return Ok(());
         }
         self.scanner.within = Within::LineComment;
         let argument = text.split(u8::is_ascii_whitespace).filter(|part| !part.is_empty()).nth(1);
-        if let Some(delimiter) = argument.filter(|argument| verb.is("DELIMITER") && argument.len() <= LOOKAHEAD) {
+        if let Some(delimiter) = argument.filter(|argument| verb.at("DELIMITER") && argument.len() <= LOOKAHEAD) {
             self.scanner.delimiter = match delimiter {
                 [b'\'' | b'"', inside @ .., b'\'' | b'"'] if !inside.is_empty() => inside.to_vec(),
                 _ => delimiter.to_vec(),
             };
         } else if text.contains(&0) {
             return Err(on_line(self.line, &Error::new(ErrorKind::InvalidArgument, "this is binary data, not SQL")));
-        } else if !(self.skipping || matches!(text, [b'|', ..] | [b'-', b'-', ..]) || verb.is_any(&["EXIT", "QUIT"])) {
+        } else if !(self.skipping || matches!(text, [b'|', ..] | [b'-', b'-', ..]) || verb.at("EXIT|QUIT")) {
             self.skipping = true;
             let message = "this is not an SQL statement, and is skipped up to the next one";
             self.runner.warn(self.line, &Error::new(ErrorKind::Unsupported, message));
         }
         Ok(())
+    }
+
+    fn end_comment(&mut self) {
+        if let Some(comment) = self.comment.take() {
+            self.runner.comment(&comment, self.first_line);
+        }
     }
 
     fn end_statement(&mut self) {
@@ -231,13 +254,10 @@ fn head(text: &[u8]) -> &[u8] {
 /// Whether a line can only be the start of a statement, so that the one before it lacks its semicolon.
 fn starts_definition(line: &[u8]) -> bool {
     let line = line.trim_ascii_start();
-    let mut words = words(head(line));
-    line.first().is_some_and(u8::is_ascii_alphabetic)
-        && match (words.next(), words.next()) {
-            (Some(verb), Some(_)) if verb.is("USE") => words.all(|word| word == Word::Sign(b';')),
-            (Some(verb), Some(kind)) => {
-                verb.is_any(&["CREATE", "ALTER", "DROP", "RENAME"]) && kind.is_any(&["TABLE", "DATABASE", "SCHEMA"])
-            }
-            _ => false,
-        }
+    if !line.first().is_some_and(u8::is_ascii_alphabetic) {
+        return false;
+    }
+    let start = tokens(head(line));
+    start.after("USE").is_some_and(|name| name.kind != Kind::End && name.advance().at_end())
+        || start.after("CREATE|ALTER|DROP|RENAME").is_some_and(|kind| kind.at("TABLE|DATABASE|SCHEMA"))
 }

@@ -1,23 +1,27 @@
 //! Running a script's statements against a schema.
 
-use super::pasted::find;
-use super::settings::{ANSI_QUOTES, Settings};
-use super::words::{Word, words};
-use crate::error::{Error, ErrorKind, Result};
+use super::clash::Clashes;
+use super::origin::Origin;
+use super::recorded::Recorded;
+use super::settings::Settings;
+use crate::error::{Error, ErrorKind};
 use crate::schema::{Schema, SchemaChangeKind, Session};
 use crate::server::Server;
+use crate::sql::mode::ANSI_QUOTES;
+use crate::sql::{Dialect, Tokens};
 
 /// In bytes. Servers allow 64 characters.
 const MAX_NAME: usize = 256;
 const MAX_WARNINGS: usize = 1000;
-/// Words past these are in no `SET` that matters.
-const MAX_SET_WORDS: usize = 4096;
 
 #[derive(Debug)]
 pub(super) struct Runner {
     schema: Schema,
     pub(super) session: Session,
     settings: Settings,
+    pub(super) origin: Origin,
+    recorded: Recorded,
+    clashes: Clashes,
     /// The caller's choice of database outranks a header's, as in `mysql shop < dump.sql`.
     database_is_given: bool,
     /// Whether the text is known to be UTF-8, whatever `SET NAMES` says.
@@ -25,83 +29,127 @@ pub(super) struct Runner {
     /// The database and table of the last `SHOW CREATE TABLE`, whose answer leaves the database out.
     shown: Option<(String, String)>,
     found_definition: bool,
+    created_database: Option<String>,
     warnings: Vec<Error>,
+}
+
+/// What a script gave.
+pub(crate) struct Loaded {
+    pub(crate) schema: Schema,
+    pub(crate) warnings: Vec<Error>,
+    /// The last database that it created.
+    pub(crate) database: Option<String>,
+    /// If it neither defined nor changed anything, why.
+    pub(crate) emptiness: Option<Error>,
 }
 
 impl Runner {
     pub(super) fn new(schema: Schema, database: Option<&str>, is_unicode: bool) -> Self {
         Self {
+            clashes: Clashes::new(&schema),
             schema,
             session: Session { database: Some(database.unwrap_or_default().to_owned()), ..Session::default() },
             settings: Settings::default(),
+            origin: Origin::default(),
+            recorded: Recorded::default(),
             database_is_given: database.is_some(),
             is_unicode,
             shown: None,
             found_definition: false,
+            created_database: None,
             warnings: Vec::new(),
         }
     }
 
-    /// Learns from a comment between statements, if it is part of a dump's header.
-    pub(super) fn comment(&mut self, line: &[u8]) {
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes.trim_ascii()).into_owned();
-        if let Some(version) = line.strip_prefix(b"-- Server version") {
-            self.session.server = Server::from_version(text(version).trim_start_matches([':', ' ']));
-        } else if !self.database_is_given
-            && let Some(name) = find(line, b" Database: ").and_then(|at| line.get(at + b" Database: ".len()..))
-        {
-            if line.starts_with(b"-- Host: ") {
-                self.use_database(Some(&text(name)));
-            } else if line.starts_with(b"-- Database: `") {
-                // phpMyAdmin's form.
-                self.use_database(Some(text(name).trim_matches('`')));
-            }
+    /// Learns from a whole comment between statements.
+    pub(super) fn comment(&mut self, comment: &[u8], line: u64) {
+        let comment = String::from_utf8_lossy(comment);
+        let text = comment.trim_start_matches(['-', '#', '/', '*']).trim_end_matches("*/").trim();
+        // A dump that is not meant to set up a replica has its position commented out.
+        self.record_position(self.tokens(text.as_bytes()), line);
+        if let Some(version) = comment.strip_prefix("-- Server version") {
+            self.session.server = Server::from_version(version.trim().trim_start_matches([':', ' ']));
+        } else if let Some(database) = self.origin.comment(text).filter(|_| !self.database_is_given) {
+            self.use_database(Some(database));
         }
     }
 
-    pub(super) fn use_database(&mut self, name: Option<&str>) {
-        self.session.database = name.filter(|name| name.len() <= MAX_NAME).map(str::to_owned);
+    pub(super) fn use_database(&mut self, name: Option<String>) {
+        self.session.database = name.filter(|name| name.len() <= MAX_NAME);
+    }
+
+    /// A dump is written for any server, so every version comment counts.
+    fn tokens<'a>(&self, sql: &'a [u8]) -> Tokens<'a> {
+        Tokens::new(sql, Dialect { server: Server::default(), ..Dialect::from(&self.session) })
     }
 
     pub(super) fn run(&mut self, sql: &[u8], line: u64) {
-        let head: Vec<_> = words(sql).take(8).collect();
-        let name = |word: &Word| word.text(self.session.client_charset);
-        match head.as_slice() {
-            [verb, rest @ ..] if verb.is("USE") => {
-                let database = match rest {
-                    [database] => name(database),
-                    // The client takes `use my-shop` without quotes.
-                    _ => sql.get(3..).and_then(|rest| name(&Word::Bare(rest.trim_ascii()))),
-                };
-                self.use_database(database.as_deref());
-            }
-            [verb, _, _, database, Word::Sign(b'.'), table] if verb.is("SHOW") => {
-                self.shown = name(database).zip(name(table));
-            }
-            [verb, ..] if verb.is("SHOW") => self.shown = None,
-            [verb, next, ..] if verb.is("SET") && !next.is("STATEMENT") => self.set(sql, line),
+        let start = self.tokens(sql);
+        self.record_position(start, line);
+        if let Some(name) = start.after("USE") {
+            // The client takes `use my-shop` without quotes.
+            let bare = || name.charset().decode(name.rest().trim_ascii()).ok().map(Into::into);
+            self.use_database(if name.advance().at_end() { name.content() } else { bare() });
+        } else if start.at("SHOW") {
+            let name = start.after("SHOW CREATE TABLE").and_then(Tokens::qualified_name);
+            self.shown = name.and_then(|(database, table)| Some((database?, table)));
+        } else if let Some(assignments) = start.after("SET").filter(|next| !next.at("STATEMENT")) {
+            self.set(assignments, line);
+        } else if let Some(name) = start.after("CREATE TABLE|CREATE OR REPLACE TABLE") {
             // Older dumps stand a table in for each view.
-            [_, kind, ..] if kind.is("TABLE") && sql.starts_with(b"/*!50001 CREATE") => {}
-            [verb, kind, table, ..] if verb.is("CREATE") && kind.is("TABLE") => {
-                let (name, mut session) = (name(table), self.session.clone());
-                if let Some((database, _)) = self.shown.take().filter(|(_, shown)| Some(shown) == name.as_ref()) {
-                    session.database = Some(database);
-                }
-                // Pasted output and compact dumps do not say what mode they were made in.
-                if matches!(table, Word::Quoted(b'"', _)) {
-                    session.sql_mode |= ANSI_QUOTES;
-                }
-                self.execute(sql, &session, line);
+            if !sql.starts_with(b"/*!50001 CREATE") {
+                self.create(sql, name.past("IF NOT EXISTS"), line);
             }
+        } else if let Some(name) = start.after("DROP TABLE IF EXISTS") {
+            let (session, table) = self.place(name);
+            self.clashes.dropping(&self.schema, table);
+            self.execute(sql, &session, line);
+        } else {
             // Dumps put these around the data.
-            [verb, _, _, switch, _] if verb.is("ALTER") && switch.is_any(&["DISABLE", "ENABLE"]) => {}
-            _ => self.execute(sql, &self.session.clone(), line),
+            let switch = start.after("ALTER TABLE").and_then(|name| name.advance().after("DISABLE KEYS|ENABLE KEYS"));
+            if !switch.is_some_and(Tokens::at_end) {
+                self.execute(sql, &self.session.clone(), line);
+            }
         }
     }
 
-    fn set(&mut self, sql: &[u8], line: u64) {
-        let words: Vec<_> = words(sql).skip(1).take(MAX_SET_WORDS).collect();
-        if let Err(variable) = self.settings.set(&words, &mut self.session) {
+    fn record_position(&mut self, statement: Tokens<'_>, line: u64) {
+        if let Err(warning) = self.recorded.statement(statement) {
+            self.warn(line, &warning);
+        }
+    }
+
+    /// The session for a statement about the table at `name`, and that table's database and name.
+    fn place(&self, name: Tokens<'_>) -> (Session, Option<(String, String)>) {
+        let mut session = self.session.clone();
+        // Pasted output and compact dumps do not say what mode they were made in.
+        if name.text().starts_with(b"\"") {
+            session.sql_mode |= ANSI_QUOTES;
+        }
+        let Some((database, table)) = name.qualified_name() else { return (session, None) };
+        if let Some((shown, _)) = self.shown.as_ref().filter(|(_, shown)| *shown == table) {
+            session.database = Some(shown.clone());
+        } else if session.database.as_deref() == Some("") {
+            session.database = self.origin.database_of(&table).or(session.database);
+        }
+        let database = database.or_else(|| session.database.clone());
+        (session, database.map(|database| (database, table)))
+    }
+
+    fn create(&mut self, sql: &[u8], name: Tokens<'_>, line: u64) {
+        let (session, table) = self.place(name);
+        self.shown = None;
+        self.origin.table_created();
+        let clash = table.and_then(|table| self.clashes.find(&self.schema, table, sql, &session));
+        self.execute(sql, &session, line);
+        if let Some(clash) = clash {
+            let warning = clash.settle(&mut self.schema);
+            self.warn(line, &warning);
+        }
+    }
+
+    fn set(&mut self, assignments: Tokens<'_>, line: u64) {
+        if let Err(variable) = self.settings.set(assignments, &mut self.session) {
             let message = format!("the new value of {variable} is not understood, so the old one is kept");
             self.warn(line, &Error::new(ErrorKind::Unsupported, message));
         }
@@ -111,13 +159,17 @@ impl Runner {
     }
 
     fn execute(&mut self, sql: &[u8], session: &Session, line: u64) {
-        use SchemaChangeKind::{CreateDatabase, CreateTable};
         let outcome = self.schema.execute(sql, session);
-        self.found_definition |= outcome.changes.iter().any(|change| match change.kind {
-            CreateDatabase => true,
-            CreateTable => change.after.is_some(),
-            _ => change.before.is_some(),
-        });
+        for change in outcome.changes {
+            self.found_definition |= match change.kind {
+                SchemaChangeKind::CreateDatabase => {
+                    self.created_database = Some(change.database);
+                    true
+                }
+                SchemaChangeKind::CreateTable => change.after.is_some(),
+                _ => change.before.is_some(),
+            };
+        }
         outcome.warnings.iter().for_each(|warning| self.warn(line, warning));
     }
 
@@ -130,16 +182,14 @@ impl Runner {
     }
 
     /// `has_data` is whether the script had an `INSERT`.
-    pub(super) fn finish(self, has_data: bool) -> Result<(Schema, Vec<Error>)> {
-        if self.found_definition {
-            return Ok((self.schema, self.warnings));
-        }
-        let cause = match self.warnings.first() {
-            Some(warning) => warning.to_string(),
-            None if has_data => "the file has rows, but no CREATE TABLE".to_owned(),
-            None => "the file has no CREATE TABLE".to_owned(),
-        };
-        Err(no_definition(cause))
+    pub(super) fn finish(mut self, has_data: bool) -> Loaded {
+        let emptiness = (!self.found_definition).then(|| match self.warnings.first() {
+            Some(warning) => no_definition(warning),
+            None if has_data => no_definition("the file has rows, but no CREATE TABLE"),
+            None => no_definition("the file has no CREATE TABLE"),
+        });
+        self.warnings.extend(self.recorded.give_to(&mut self.schema));
+        Loaded { schema: self.schema, warnings: self.warnings, database: self.created_database, emptiness }
     }
 }
 

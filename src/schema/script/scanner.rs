@@ -1,7 +1,8 @@
 //! Finding where a statement ends, as the `mysql` client does.
 
-use super::settings::{ANSI_QUOTES, NO_BACKSLASH_ESCAPES};
 use crate::schema::Session;
+use crate::sql::mode::{ANSI_QUOTES, NO_BACKSLASH_ESCAPES};
+use crate::sql::{self, Comment};
 use crate::value::Charset;
 
 /// The most bytes that a step looks at past where it starts or stops. Also the longest delimiter.
@@ -76,14 +77,11 @@ impl Scanner {
 
 /// The length and kind of the mark that opens a comment. A version comment is code.
 pub(super) fn comment_at(text: &[u8]) -> Option<(usize, Within)> {
-    match text {
-        [b'#', ..] => Some((1, Within::LineComment)),
-        [b'-', b'-'] | [b'-', b'-', 0..=b' ', ..] => Some((2, Within::LineComment)),
+    match sql::comment_at(text)? {
+        (Comment::Line, mark) => Some((mark, Within::LineComment)),
+        (Comment::Block, mark) => Some((mark, Within::BlockComment)),
         // mariadb-dump's first line is a command to its client, with no delimiter.
-        _ if text.starts_with(b"/*M!999999") || text.starts_with(b"/*!999999") => Some((2, Within::BlockComment)),
-        [b'/', b'*', b'!', ..] | [b'/', b'*', b'M', b'!', ..] => None,
-        [b'/', b'*', ..] => Some((2, Within::BlockComment)),
-        _ => None,
+        (_, mark) => text.get(mark..)?.starts_with(b"999999").then_some((mark, Within::BlockComment)),
     }
 }
 

@@ -2,16 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::words::Word;
 use crate::schema::Session;
+use crate::sql::{Kind, Tokens, mode};
 use crate::value::Charset;
-
-const REAL_AS_FLOAT: u64 = 1;
-pub(super) const ANSI_QUOTES: u64 = 1 << 2;
-const ORACLE: u64 = 1 << 9;
-const MSSQL: u64 = 1 << 10;
-const MAXDB: u64 = 1 << 12;
-pub(super) const NO_BACKSLASH_ESCAPES: u64 = 1 << 20;
 
 /// A dump uses about ten.
 const MAX_VARIABLES: usize = 256;
@@ -25,82 +18,64 @@ enum Setting {
 /// The user variables in which a script has saved settings.
 #[derive(Debug, Default)]
 pub(super) struct Settings {
-    saved: BTreeMap<Vec<u8>, Setting>,
+    saved: BTreeMap<String, Setting>,
 }
 
 impl Settings {
-    /// Runs the words after `SET`. The error is the variable whose new value is not understood.
-    pub(super) fn set(&mut self, words: &[Word], session: &mut Session) -> Result<(), &'static str> {
-        let assignments = words.split(|word| *word == Word::Sign(b','));
-        assignments.map(|assignment| self.assign(assignment, session)).fold(Ok(()), Result::and)
+    /// Runs what follows `SET`. The error is the variable whose new value is not understood.
+    pub(super) fn set(&mut self, input: Tokens<'_>, session: &mut Session) -> Result<(), &'static str> {
+        let further = input.onwards().filter(|next| next.at_symbol(b',')).map(Tokens::advance);
+        [input].into_iter().chain(further).map(|assignment| self.assign(assignment, session)).fold(Ok(()), Result::and)
     }
 
-    fn assign(&mut self, assignment: &[Word], session: &mut Session) -> Result<(), &'static str> {
-        let (name, value) = match without_scope(assignment) {
-            [name, Word::Sign(b'='), value @ ..] | [name, Word::Sign(b':'), Word::Sign(b'='), value @ ..] => {
-                (*name, without_scope(value))
+    fn assign(&mut self, input: Tokens<'_>, session: &mut Session) -> Result<(), &'static str> {
+        let (name, value) = match (input.after("NAMES|CHARSET|CHARACTER SET"), variable(input)) {
+            (Some(value), _) => ("character_set_client".to_owned(), value),
+            (None, Some((name, rest))) if rest.past_symbol(b':').at_symbol(b'=') => {
+                (name, rest.past_symbol(b':').advance())
             }
-            [name, _, value @ ..] if name.is("CHARACTER") => (*name, value),
-            [name, value @ ..] if name.is_any(&["NAMES", "CHARSET"]) => (*name, value.get(..1).unwrap_or_default()),
             _ => return Ok(()),
         };
-        let value = if let [value] = value { Some(*value) } else { None };
-        let held = value.and_then(|value| self.held_by(value, session));
-        let text = value.and_then(|value| value.text(None));
-        if is_variable(name, "sql_mode") {
-            session.sql_mode = match held {
-                Some(Setting::SqlMode(mode)) => mode,
-                _ => text.and_then(|text| sql_mode(&text)).ok_or("sql_mode")?,
-            };
-        } else if is_variable(name, "character_set_client") || name.is_any(&["NAMES", "CHARSET", "CHARACTER"]) {
-            session.client_charset = match held {
-                Some(Setting::ClientCharset(charset)) => charset,
-                _ => text.and_then(|text| client_charset(&text)).ok_or("character_set_client")?,
-            };
-        } else if let Word::Bare(name) = name {
-            let name = name.to_ascii_lowercase();
-            self.saved.remove(&name);
-            if self.saved.len() < MAX_VARIABLES && name.len() < MAX_VARIABLES {
-                self.saved.extend(held.map(|held| (name, held)));
+        let is_last = |rest: Tokens<'_>| rest.at_end() || rest.at_symbol(b',') || rest.at("COLLATE");
+        let source = variable(value).filter(|&(_, rest)| value.at_symbol(b'@') && is_last(rest));
+        let held = source.and_then(|(source, _)| self.held_by(&source, session));
+        let text = value.content().filter(|_| is_last(value.advance()));
+        match (name.as_str(), held) {
+            ("sql_mode", Some(Setting::SqlMode(mode))) => session.sql_mode = mode,
+            ("sql_mode", _) => session.sql_mode = mode::from_text(&text.ok_or("sql_mode")?),
+            ("character_set_client", Some(Setting::ClientCharset(charset))) => session.client_charset = charset,
+            ("character_set_client", _) => {
+                session.client_charset = text.and_then(|text| client_charset(&text)).ok_or("character_set_client")?;
+            }
+            _ => {
+                self.saved.remove(&name);
+                if self.saved.len() < MAX_VARIABLES && name.len() < MAX_VARIABLES {
+                    self.saved.extend(held.map(|held| (name, held)));
+                }
             }
         }
         Ok(())
     }
 
-    fn held_by(&self, variable: Word, session: &Session) -> Option<Setting> {
+    fn held_by(&self, variable: &str, session: &Session) -> Option<Setting> {
         match variable {
-            _ if is_variable(variable, "sql_mode") => Some(Setting::SqlMode(session.sql_mode)),
-            _ if is_variable(variable, "character_set_client") => Some(Setting::ClientCharset(session.client_charset)),
-            Word::Bare(name) => self.saved.get(&name.to_ascii_lowercase()).copied(),
-            _ => None,
+            "sql_mode" => Some(Setting::SqlMode(session.sql_mode)),
+            "character_set_client" => Some(Setting::ClientCharset(session.client_charset)),
+            _ => self.saved.get(variable).copied(),
         }
     }
 }
 
-fn without_scope<'a, 'b>(words: &'a [Word<'b>]) -> &'a [Word<'b>] {
-    match words {
-        [scope, Word::Sign(b'.'), rest @ ..] if scope.is_any(&["@@SESSION", "@@LOCAL"]) => rest,
-        [scope, rest @ ..] if scope.is_any(&["SESSION", "LOCAL"]) => rest,
-        _ => words,
-    }
-}
-
-fn is_variable(word: Word, name: &str) -> bool {
-    matches!(word, Word::Bare(word) if Word::Bare(word.strip_prefix(b"@@").unwrap_or(word)).is(name))
-}
-
-fn sql_mode(text: &str) -> Option<u64> {
-    let bits = text.split(',').map(|mode| match mode.trim().to_ascii_uppercase().as_str() {
-        "REAL_AS_FLOAT" => REAL_AS_FLOAT,
-        "ANSI" => ANSI_QUOTES | REAL_AS_FLOAT,
-        "ANSI_QUOTES" | "POSTGRESQL" | "DB2" => ANSI_QUOTES,
-        "MSSQL" => ANSI_QUOTES | MSSQL,
-        "ORACLE" => ANSI_QUOTES | ORACLE,
-        "MAXDB" => ANSI_QUOTES | MAXDB,
-        "NO_BACKSLASH_ESCAPES" => NO_BACKSLASH_ESCAPES,
-        other => other.parse().unwrap_or(0),
-    });
-    (!text.starts_with('@')).then(|| bits.fold(0, |all, bit| all | bit))
+/// A variable's name in lower case, and the place after it. A user's keeps its `@`, and a global one gets `global.`.
+pub(super) fn variable(input: Tokens<'_>) -> Option<(String, Tokens<'_>)> {
+    let start = input.past_symbol(b'@').past_symbol(b'@');
+    let (prefix, name) = match start.after("SESSION|LOCAL|GLOBAL") {
+        _ if input.at_symbol(b'@') && !input.advance().at_symbol(b'@') => ("@", start),
+        Some(rest) => (if start.at("GLOBAL") { "global." } else { "" }, rest.past_symbol(b'.')),
+        None => ("", start),
+    };
+    let text = name.content().filter(|_| name.kind != Kind::Number)?;
+    Some((format!("{prefix}{}", text.to_ascii_lowercase()), name.advance()))
 }
 
 /// The inner `None` is UTF-8, as in [`Session`].

@@ -1,9 +1,6 @@
 //! The messages that carry SQL text and no rows.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::envelope::Envelope;
 use crate::change::Change;
@@ -12,6 +9,8 @@ use crate::event::{Body, Event, Operation, Query};
 use crate::format::Output;
 use crate::format::json_text::put_string;
 use crate::schema::{SchemaChange, SchemaChangeKind};
+use crate::server::Server;
+use crate::sql::{Dialect, Tokens};
 use crate::value::put_escaped;
 
 /// What decides `isDdl`, and which of the `filter.query` settings drop a message.
@@ -48,7 +47,8 @@ impl<'a> Statement<'a> {
     /// `event` is a `Rows_query` or an `Annotate_rows`. Neither says which character set `sql` is in.
     pub(super) fn of_rows(event: &Event, sql: &'a [u8]) -> Self {
         let sql = String::from_utf8_lossy(sql);
-        let target = Target::of(&sql).filter(|it| it.verb != "REPLACE" && event.event_type() == EventType::ROWS_QUERY);
+        let target = Target::of(&sql, event.format().server)
+            .filter(|it| it.verb != "REPLACE" && event.event_type() == EventType::ROWS_QUERY);
         Self {
             table: target.map(|target| target.table).unwrap_or_default(),
             ..Self::new(Class::SqlOfRows, "QUERY", sql)
@@ -61,7 +61,7 @@ impl<'a> Statement<'a> {
         if let Some(change) = event.schema_changes().first() {
             return Self::of_ddl(change, sql);
         }
-        let Some(Target { verb, database, table }) = Target::of(&sql) else {
+        let Some(Target { verb, database, table }) = Target::of(&sql, event.format().server) else {
             let is_not_understood = !event.warnings().is_empty();
             return is_not_understood.then(|| Self::new(Class::OtherDdl, "QUERY", sql));
         };
@@ -143,29 +143,15 @@ struct Target {
     table: String,
 }
 
-static TARGET: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let blanks = r"(?:\s|/\*(?:[^*]|\*+[^*/])*\*+/|(?:--\s|#)[^\n]*\n)*";
-    let name = r#"(`(?:[^`]|``)*`|"(?:[^"]|"")*"|[0-9A-Za-z_$[^\x00-\x7f]]+)"#;
-    let verb =
-        format!(r"(?i-u:(INSERT|UPDATE|DELETE|REPLACE)\b)|(?i-u:(CREATE)\b){blanks}(?i-u:(?:TEMPORARY\s+)?TABLE\b)");
-    let noise = r"(?i-u:(?:LOW_PRIORITY|HIGH_PRIORITY|DELAYED|QUICK|IGNORE|INTO|FROM|IF\s+NOT\s+EXISTS)\b)";
-    Regex::new(&format!(r"^{blanks}(?:{verb}){blanks}(?:{noise}{blanks})*(?:{name}\s*\.\s*)?{name}")).ok()
-});
-
 impl Target {
-    fn of(sql: &str) -> Option<Self> {
-        let found = TARGET.as_ref()?.captures(sql)?;
-        let word = found.get(1).or(found.get(2))?.as_str();
-        let verb =
-            ["INSERT", "UPDATE", "DELETE", "REPLACE", "CREATE"].into_iter().find(|it| it.eq_ignore_ascii_case(word))?;
-        let name = |group| found.get(group).map(|name| unquoted(name.as_str()));
-        Some(Self { verb, database: name(3), table: name(4)? })
+    fn of(sql: &str, server: Server) -> Option<Self> {
+        const NOISE: &str = "LOW_PRIORITY|HIGH_PRIORITY|DELAYED|QUICK|IGNORE|INTO|FROM|IF NOT EXISTS";
+        let start = Tokens::new(sql.as_bytes(), Dialect { server, ..Dialect::default() });
+        let verb = ["INSERT", "UPDATE", "DELETE", "REPLACE", "CREATE"].into_iter().find(|verb| start.at(verb))?;
+        let rest = start.after("INSERT|UPDATE|DELETE|REPLACE|CREATE TABLE|CREATE TEMPORARY TABLE");
+        let (database, table) = std::iter::successors(rest, |rest| rest.after(NOISE)).last()?.qualified_name()?;
+        Some(Self { verb, database, table })
     }
-}
-
-fn unquoted(name: &str) -> String {
-    let inside = |quote: &str| Some(name.strip_prefix(quote)?.strip_suffix(quote)?.replace(&quote.repeat(2), quote));
-    inside("`").or_else(|| inside("\"")).unwrap_or_else(|| name.to_owned())
 }
 
 #[cfg(test)]
@@ -174,12 +160,15 @@ mod tests {
 
     #[test]
     fn the_target_is_found_past_comments_modifiers_and_quotes() {
-        let found =
-            |sql| Target::of(sql).map(|it| format!("{} {}.{}", it.verb, it.database.unwrap_or_default(), it.table));
+        let found = |sql| {
+            Target::of(sql, Server::default())
+                .map(|it| format!("{} {}.{}", it.verb, it.database.unwrap_or_default(), it.table))
+        };
         assert_eq!(found("/* a **/ insert ignore into`d`.`a``b`(x) values (1)").unwrap(), "INSERT d.a`b");
         assert_eq!(found("-- why\nUPDATE /*+ NO_ICP(t) */ ignored SET a = 1.5").unwrap(), "UPDATE .ignored");
         assert_eq!(found("DELETE QUICK FROM 店 . 订单 WHERE 1").unwrap(), "DELETE 店.订单");
         assert_eq!(found("CREATE TABLE IF NOT EXISTS t SELECT 1").unwrap(), "CREATE .t");
+        assert_eq!(found("/*!40000 REPLACE */ /*M!100000 INTO t */ VALUES (1)").unwrap(), "REPLACE .t");
         assert_eq!(found("CREATE VIEW v AS SELECT 1"), None);
     }
 }

@@ -4,12 +4,13 @@ use super::routing::{PartitionBy, put_random_uuid, topic};
 use super::rows::put_position;
 use super::settings::Settings;
 use super::value::put_strings;
-use crate::change::{Change, first_word};
+use crate::change::Change;
 use crate::digits::Sink;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::json_text::{close, put_optional_string, put_string};
 use crate::format::{Message, Output};
 use crate::schema::{ColumnDefinition, DataType, SchemaChange, SchemaChangeKind, TableDefinition};
+use crate::sql::tokens;
 use crate::value::Charset;
 
 pub(super) fn encode(change: &Change, settings: &Settings, out: &mut Output) -> Result<()> {
@@ -50,7 +51,7 @@ fn message_type(step: &SchemaChange, sql: &[u8]) -> Option<&'static str> {
         CreateTable => "table-create",
         DropTable => "table-drop",
         AlterTable | RenameTable => "table-alter",
-        CreateIndex | DropIndex if first_word(sql).0.eq_ignore_ascii_case(b"ALTER") => "table-alter",
+        CreateIndex | DropIndex if tokens(sql).at("ALTER") => "table-alter",
         CreateIndex | DropIndex | TruncateTable => return None,
     })
 }

@@ -2,9 +2,9 @@
 
 use nom::Parser;
 
+use super::Tokens;
 use super::column::{Prelude, column};
 use super::key::{at_key, key};
-use super::lexer::Tokens;
 use super::literal::{charset_clause, value};
 use super::table::{elements, option};
 use super::token::{Parsed, at_clause_end, column_name, keyword, name, skip_until, table_name};

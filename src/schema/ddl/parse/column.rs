@@ -5,9 +5,9 @@ use nom::branch::alt;
 use nom::combinator::{opt, value as constant};
 use nom::sequence::preceded;
 
+use super::Tokens;
 use super::data_type::data_type;
 use super::key::references;
-use super::lexer::Tokens;
 use super::literal::{charset_clause, value};
 use super::token::{Parsed, at_clause_end, column_name, group, keyword, name, symbol};
 use crate::schema::ddl::syntax::{CharsetClause, Clauses, ColumnClause, KeyClause, KeyKind, KeyPart, Place, Target};

@@ -3,12 +3,12 @@
 use nom::Parser;
 use nom::combinator::opt;
 
-use super::lexer::Tokens;
+use super::Tokens;
 use super::literal::label;
 use super::token::{Parsed, list, name, number, parenthesized};
-use super::{MAXDB, ORACLE, REAL_AS_FLOAT};
 use crate::schema::ddl::syntax::Label;
 use crate::schema::{ColumnDefinition, DataType};
+use crate::sql::mode::{MAXDB, ORACLE, REAL_AS_FLOAT};
 use crate::value::Charset;
 
 const NATIONAL_VARCHAR: &str =

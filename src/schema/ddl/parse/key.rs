@@ -4,7 +4,7 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::combinator::opt;
 
-use super::lexer::Tokens;
+use super::Tokens;
 use super::token::{
     Parsed, at_clause_end, group, keyword, list, name, number, parenthesized, skip_until, symbol, table_name,
 };

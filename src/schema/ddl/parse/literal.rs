@@ -4,9 +4,10 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::combinator::opt;
 
-use super::lexer::{Kind, Tokens};
+use super::Tokens;
 use super::token::{Parsed, column_name, group, keyword, name_or_string, skip, skip_until, symbol};
 use crate::schema::ddl::syntax::{CharsetClause, Label};
+use crate::sql::Kind;
 use crate::value::Charset;
 
 /// `CHARACTER SET x` or `COLLATE x`.

@@ -4,9 +4,9 @@ use nom::Parser;
 use nom::combinator::opt;
 use nom::sequence::{preceded, terminated};
 
+use super::Tokens;
 use super::alter::{alter_clauses, change_kind};
 use super::key::{algorithm, key_body, key_kind};
-use super::lexer::Tokens;
 use super::literal::charset_option;
 use super::table::{sequence_body, sequence_options, table_body};
 use super::token::{Parsed, end, keyword, list, name, past_wait, skip_until, table_name};

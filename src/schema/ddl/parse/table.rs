@@ -4,9 +4,9 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::sequence::{preceded, terminated};
 
+use super::Tokens;
 use super::column::{Prelude, column};
 use super::key::{at_key, key};
-use super::lexer::Tokens;
 use super::literal::{charset_clause, charset_option, value};
 use super::token::{
     Parsed, end, keyword, list, name, name_or_string, parenthesized, skip, skip_until, symbol, table_name,

@@ -5,9 +5,10 @@ use nom::combinator::opt;
 use nom::error::{ErrorKind, ParseError};
 use nom::sequence::{delimited, preceded};
 
-use super::lexer::{Kind, Tokens};
+use super::Tokens;
 use crate::schema::ddl::Problem;
 use crate::schema::ddl::syntax::TableName;
+use crate::sql::Kind;
 
 /// Several times what a server allows. With the limits on columns and keys, it bounds the cost of comparing names.
 const MAX_NAME_BYTES: usize = 1024;
@@ -54,45 +55,6 @@ impl<'a> Tokens<'a> {
     /// An error that ends parsing.
     pub(super) fn failure(self, cause: &'static str) -> nom::Err<Stop> {
         nom::Err::Failure(Stop { offset: self.offset, cause })
-    }
-
-    /// The place after `phrases`, which is keywords with spaces between them, or several such with `|` between them.
-    pub(super) fn after(self, phrases: &str) -> Option<Self> {
-        if self.kind != Kind::Word {
-            return None;
-        }
-        phrases.split('|').find_map(|phrase| {
-            phrase.split(' ').try_fold(self, |input, word| {
-                (input.kind == Kind::Word && input.text().eq_ignore_ascii_case(word.as_bytes()))
-                    .then(|| input.advance())
-            })
-        })
-    }
-
-    pub(super) fn at(self, phrases: &str) -> bool {
-        self.after(phrases).is_some()
-    }
-
-    /// Passes optional keywords, and tells whether they were there.
-    pub(super) fn flag(self, phrases: &str) -> (Self, bool) {
-        self.after(phrases).map_or((self, false), |rest| (rest, true))
-    }
-
-    /// Passes optional keywords.
-    pub(super) fn past(self, phrases: &str) -> Self {
-        self.after(phrases).unwrap_or(self)
-    }
-
-    pub(super) fn at_symbol(self, symbol: u8) -> bool {
-        self.kind == Kind::Symbol(symbol)
-    }
-
-    pub(super) fn past_symbol(self, symbol: u8) -> Self {
-        if self.at_symbol(symbol) { self.advance() } else { self }
-    }
-
-    pub(super) fn at_end(self) -> bool {
-        self.past_symbol(b';').kind == Kind::End
     }
 }
 
