@@ -62,7 +62,7 @@ pub struct ColumnDefinition {
     pub unsigned: bool,
     /// The character set of text, an ENUM or a SET, if it is known.
     pub charset: Option<Charset>,
-    /// The labels of an ENUM or SET. Empty if they are not known.
+    /// The labels of an ENUM or SET. Empty if none is known, and [`UNKNOWN_LABEL`](Self::UNKNOWN_LABEL) for one that is not.
     pub labels: Vec<String>,
     /// Whether the column can be NULL.
     pub nullable: bool,
@@ -73,6 +73,9 @@ pub struct ColumnDefinition {
 }
 
 impl ColumnDefinition {
+    /// Holds the place of a label whose text is not known.
+    pub const UNKNOWN_LABEL: &str = "\u{fffd}";
+
     /// A signed, nullable, visible column, of which nothing else is known.
     pub fn new(name: impl Into<String>, data_type: DataType) -> Self {
         Self {

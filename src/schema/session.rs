@@ -3,7 +3,7 @@
 use super::SchemaChange;
 use crate::error::Error;
 use crate::server::Server;
-use crate::sql::Dialect;
+use crate::sql::{Dialect, mode};
 use crate::value::Charset;
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +32,16 @@ impl Session {
 
     fn server_is_known(&self) -> bool {
         self.server.version != [0; 3]
+    }
+
+    /// Whether a server ran the statement, or printed it in a dump that says so.
+    pub(super) fn is_from_a_server(&self) -> bool {
+        self.is_log() || self.server_is_known()
+    }
+
+    /// MariaDB does not log the `old_mode` that decides this there, so only a `Table_map` can show it.
+    pub(super) fn utf8_is_utf8mb4(&self) -> bool {
+        !self.server.is_mariadb() && self.sql_mode & mode::INTERPRET_UTF8_AS_UTF8MB4 != 0
     }
 
     pub(super) fn may_be_mariadb(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::fit::misfit;
+use super::fit::{misfit, widen_utf8};
 use super::{Codec, Column, Table};
 use crate::codes::ColumnType;
 use crate::schema::{ColumnDefinition, DataType, Generated, TableDefinition};
@@ -10,6 +10,8 @@ use crate::value::{Charset, Label, Storage};
 
 /// The `Table_map` flag that says that MySQL made up the primary key.
 const GENERATED_PRIMARY_KEY: u16 = 0x04;
+/// The column that Alibaba's RDS adds, and hides, at the end of a table with no primary key.
+const RDS_ROW_ID: &str = "__#alibaba_rds_row_id#__";
 
 impl Table {
     /// Takes from `definition` what the log does not say. If it does not fit, nothing changes, and the error says why.
@@ -17,11 +19,12 @@ impl Table {
         // MySQL 8.0.17 logged the hidden column of a multi-valued index, wherever in the row it was.
         let is_declared = |column: &&Column| column.column_type() != ColumnType::TYPED_ARRAY;
         let count = self.columns.iter().filter(is_declared).count();
-        let logged = self.logged_columns(&definition, count);
+        let mut logged = self.logged_columns(&definition, count);
         if count != logged.len() {
             return Err(format!("it has {} columns, and the log has {count}", logged.len()));
         }
-        for (column, declared) in self.columns.iter().filter(is_declared).zip(&logged) {
+        for (column, declared) in self.columns.iter().filter(is_declared).zip(&mut logged) {
+            widen_utf8(column, declared, self.server);
             if let Some(what) = misfit(column, declared, self.server) {
                 let (position, name, declared_type) = (column.index + 1, &declared.name, &declared.declared_type);
                 return Err(format!("its column {position} is `{name}` {declared_type}, and in the log {what}"));
@@ -59,7 +62,20 @@ impl Table {
         let hashes = definition.keys.iter().filter(|key| key.hashed).count().min(count.saturating_sub(columns.len()));
         let names = (1..).map(|number| format!("DB_ROW_HASH_{number}")).filter(is_free).take(hashes);
         columns.extend(names.map(|name| hidden(name, DataType::BigInt, None, Some(Generated::Virtual))));
+        if count == columns.len() + 1 && definition.primary_key().is_none() && !self.server.is_mariadb() {
+            let last = self.columns.last().filter(|last| last.metadata.codec == Codec::Int64 && !last.nullable);
+            columns.extend(last.filter(|last| last.name().is_none_or(|name| name == RDS_ROW_ID)).map(|last| {
+                let unsigned = last.unsigned == Some(true);
+                ColumnDefinition { unsigned, ..hidden(RDS_ROW_ID.into(), DataType::BigInt, None, None) }
+            }));
+        }
         columns
+    }
+
+    /// The index of the column that is taken for Alibaba's hidden row id, though the definition lacks it.
+    pub(crate) fn assumed_row_id(&self) -> Option<usize> {
+        let is_declared = self.definition.as_ref()?.columns.iter().any(|column| column.name == RDS_ROW_ID);
+        self.columns.last().filter(|last| !is_declared && last.name() == Some(RDS_ROW_ID)).map(Column::index)
     }
 
     fn has_generated_key(&self) -> bool {
@@ -99,8 +115,11 @@ impl Column {
             Codec::Enum(_) | Codec::Set(_) => {
                 self.style.charset = self.style.charset.or(declared.charset);
                 if self.labels.is_none() && !declared.labels.is_empty() {
-                    self.labels =
-                        Some(declared.labels.iter().map(|label| Label::from_bytes(label.as_bytes(), None)).collect());
+                    let labels = declared.labels.iter().map(|label| match label.as_str() {
+                        ColumnDefinition::UNKNOWN_LABEL => Label::unknown(),
+                        label => Label::from_bytes(label.as_bytes(), None),
+                    });
+                    self.labels = Some(labels.collect());
                 }
             }
             // The log does not show MariaDB's old fractions, though they change the layout.

@@ -5,6 +5,18 @@ use super::{Codec, Column, same_name};
 use crate::codes::ColumnType;
 use crate::schema::{ColumnDefinition, DataType};
 use crate::server::Server;
+use crate::value::Charset;
+
+/// Since MariaDB 10.6, `utf8` is utf8mb4 under an `old_mode` that is not logged. Follows the log where it shows that.
+pub(super) fn widen_utf8(column: &Column, declared: &mut ColumnDefinition, server: Server) {
+    if server.is_mariadb()
+        && server.version >= [10, 6, 1]
+        && declared.charset == Some(Charset::UTF8MB3)
+        && misfit(column, declared, server).is_some()
+    {
+        declared.charset = Some(Charset::UTF8MB4);
+    }
+}
 
 /// What the log says that contradicts the definition, if anything.
 pub(super) fn misfit(column: &Column, declared: &ColumnDefinition, server: Server) -> Option<String> {

@@ -204,6 +204,11 @@ impl Table {
                 any(&|column, codec| matches!(codec, Codec::Enum(_) | Codec::Set(_)) && column.labels.is_none()),
             ),
             (
+                "an ENUM or SET is a number where the definition has `?` or no text for its label",
+                any(&|column, _| column.labels().is_some_and(|labels| !labels.iter().all(|label| label.is_known()))),
+            ),
+            ("an extra last column is taken for Alibaba RDS's hidden row id", self.assumed_row_id().is_some()),
+            (
                 "old-format times are read as having no fraction",
                 self.server.is_mariadb() && self.definition.is_none() && any(&|_, codec| old_temporal(codec)),
             ),

@@ -20,13 +20,24 @@ impl Label {
         Self { bytes: bytes.into(), text: text.map(Into::into) }
     }
 
-    /// The label in UTF-8, unless it is not valid in its character set.
+    /// Holds the place of a label that a definition lacks.
+    pub(crate) fn unknown() -> Self {
+        Self { bytes: Box::default(), text: None }
+    }
+
+    #[inline]
+    pub(crate) fn is_known(&self) -> bool {
+        self.text.is_some() || !self.bytes.is_empty()
+    }
+
+    /// The label in UTF-8, unless it is not valid in its character set, or is not known.
     #[inline]
     pub fn as_str(&self) -> Option<&str> {
         self.text.as_deref()
     }
 
-    /// The label as its source has it: in the column's character set if that is the log, else in UTF-8.
+    /// The label as its source has it: in the column's character set if that is the log, else in UTF-8. Empty if
+    /// it is not known.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
@@ -43,7 +54,7 @@ impl Label {
 /// A column's labels, if they are known. Values point at this, which keeps them two words long.
 pub(crate) type Labels = Option<Box<[Label]>>;
 
-/// An ENUM. It displays as its label, or as its index if the labels are not known.
+/// An ENUM. It displays as its label, or as its index if that is not known.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Enum<'a> {
     index: usize,
@@ -67,27 +78,25 @@ impl<'a> Enum<'a> {
     /// The label, if it is known and is text. For index 0 it is empty, as in `SELECT`.
     #[inline]
     pub fn label(self) -> Option<&'a str> {
-        match self.member() {
-            Some(member) => member.as_str(),
-            None => self.labels.as_ref().map(|_| ""),
-        }
+        let labels = self.labels.as_ref()?;
+        self.index.checked_sub(1).map_or(Some(""), |index| labels.get(index)?.as_str())
     }
 
     #[inline]
     pub(crate) fn member(self) -> Option<&'a Label> {
-        self.labels.as_ref()?.get(self.index.checked_sub(1)?)
+        self.labels.as_ref()?.get(self.index.checked_sub(1)?).filter(|label| label.is_known())
     }
 
     pub(crate) fn put_text(self, out: &mut Vec<u8>) {
         match self.member() {
             Some(member) => member.put_text(out),
-            None if self.labels.is_none() => out.put_number(self.index().into()),
+            None if self.label().is_none() => out.put_number(self.index().into()),
             None => {}
         }
     }
 }
 
-/// A SET. It displays as its labels joined by commas, or as its bits if the labels are not known.
+/// A SET. It displays as its labels joined by commas, or as its bits if one of them is not known.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Set<'a> {
     bits: u64,
@@ -108,16 +117,21 @@ impl<'a> Set<'a> {
         self.bits
     }
 
-    /// The members in declared order, if the labels are known.
+    /// The members in declared order, if their labels are known.
     #[inline]
     pub fn labels(self) -> Option<impl Iterator<Item = &'a Label> + Clone + use<'a>> {
+        self.members().filter(|members| members.clone().all(Label::is_known))
+    }
+
+    #[inline]
+    fn members(self) -> Option<impl Iterator<Item = &'a Label> + Clone + use<'a>> {
         let labels = self.labels.as_ref()?.iter().zip(0..u64::BITS);
         Some(labels.filter(move |(_, bit)| self.bits >> bit & 1 == 1).map(|(label, _)| label))
     }
 
     /// The labels joined as `SELECT` joins them, if they are known and are text.
     pub(crate) fn to_text(self) -> Option<Cow<'a, str>> {
-        self.labels()?.try_fold(Cow::Borrowed(""), |text, label| match label.as_str()? {
+        self.members()?.try_fold(Cow::Borrowed(""), |text, label| match label.as_str()? {
             // As in the server, an empty first label is followed by no comma.
             label if text.is_empty() => Some(label.into()),
             label => Some(text + "," + label),

@@ -145,6 +145,8 @@ impl<'a> Str<'a> {
             (Storage::Uuid, _) => return Ok(uuid_text(fixed(&bytes)?).into()),
             (Storage::Inet4, _) => return Ok(Ipv4Addr::from(fixed::<4>(&bytes)?).to_string().into()),
             (Storage::Inet6, _) => return Ok(inet6_text(fixed::<16>(&bytes)?.into()).into()),
+            // No server stores four bytes in utf8mb3, so a column that has them was declared where `utf8` is utf8mb4.
+            (_, Some(Charset::UTF8MB3)) => Charset::UTF8MB4,
             (_, Some(charset)) => charset,
             (_, None) if assume_utf8 || bytes.is_ascii() => Charset::UTF8MB4,
             (_, None) => {

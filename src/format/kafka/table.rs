@@ -25,6 +25,13 @@ pub(super) fn definitions(table: &Table, format: &str) -> Result<Vec<Option<Colu
     table.columns().iter().map(define).collect()
 }
 
+/// Whether Canal takes each column for part of the primary key.
+#[cfg(feature = "canal")]
+pub(super) fn canal_key(table: &Table) -> Vec<bool> {
+    let row_id = table.assumed_row_id();
+    (0..table.columns().len()).map(|index| table.primary_key().contains(&index) || row_id == Some(index)).collect()
+}
+
 /// The type is spelt as `SHOW CREATE TABLE` spells it on MySQL 8.4, as far as the log tells.
 fn from_metadata(name: &str, column: &Column) -> Option<ColumnDefinition> {
     let data_type = data_type(column)?;

@@ -55,9 +55,8 @@ pub(super) fn declare(
     {
         column.length = Some(room_in_chars(old));
     }
-    // One label that cannot be decoded leaves them all unknown.
     let labels = clause.labels.iter().map(|label| decode_label(label, column.charset));
-    column.labels = labels.collect::<Option<_>>().unwrap_or_default();
+    column.labels = labels.map(|label| label.unwrap_or_else(|| ColumnDefinition::UNKNOWN_LABEL.to_owned())).collect();
     settle_type(&mut column, session);
     column
 }

@@ -10,6 +10,11 @@ use crate::value::Charset;
 const EAST_ASIAN: [&str; 8] = ["big5", "cp932", "eucjpms", "euckr", "gb2312", "gbk", "sjis", "ujis"];
 
 pub(super) fn decode_label(label: &Label, column_charset: Option<Charset>) -> Option<String> {
+    let is_beyond_utf8mb3 =
+        |charset: Charset| matches!(charset.name(), "utf8mb4" | "utf16" | "utf16le" | "utf32" | "gb18030" | "binary");
+    if label.may_be_garbled && column_charset.is_none_or(is_beyond_utf8mb3) {
+        return None;
+    }
     // A binary column keeps the bytes that the client sent.
     let charset =
         label.charset.filter(|_| column_charset != Some(Charset::BINARY)).or(column_charset).unwrap_or(Charset::ASCII);

@@ -122,6 +122,8 @@ pub(super) struct Label {
     pub(super) bytes: Vec<u8>,
     /// `None` if the bytes are in the column's character set.
     pub(super) charset: Option<Charset>,
+    /// Whether a `?` in it may stand for a character that the server could not print.
+    pub(super) may_be_garbled: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -143,6 +143,7 @@ impl Runner {
         let clash = table.and_then(|table| self.clashes.find(&self.schema, table, sql, &session));
         self.execute(sql, &session, line);
         if let Some(clash) = clash {
+            self.found_definition = true;
             let warning = clash.settle(&mut self.schema);
             self.warn(line, &warning);
         }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::event::{Image, Operation, RowVisitor, Rows};
 use crate::format::json_text::{Keys, close, put_string};
 use crate::format::kafka::java::bucket;
-use crate::format::kafka::table::definitions;
+use crate::format::kafka::table::{canal_key, definitions};
 use crate::format::{Output, TimeZone};
 use crate::schema::ColumnDefinition;
 use crate::table::{Column, Table};
@@ -35,7 +35,7 @@ impl Prepared {
         Ok(Self {
             keys: Keys::of_table(table),
             definitions: definitions(table, "canal")?,
-            in_primary_key: (0..table.columns().len()).map(|index| table.primary_key().contains(&index)).collect(),
+            in_primary_key: canal_key(table),
             partitioner: routing.partitioner(table, &topic),
             topic,
         })

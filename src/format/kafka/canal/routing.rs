@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::format::Message;
 use crate::format::kafka::java::{bucket, java_hash};
 use crate::format::kafka::settings::{invalid, number};
+use crate::format::kafka::table::canal_key;
 use crate::select::canal::CanalPattern;
 use crate::table::Table;
 
@@ -159,7 +160,7 @@ impl Routing {
         let columns = match self.hash_rules.iter().find(|(rule, _)| rule.matches(&name)).map(|(_, by)| by) {
             None => return Partitioner::Fixed(self.fixed_partition()),
             Some(HashBy::Table) => return Partitioner::Fixed(bucket(java_hash(table.name()), partitions)),
-            Some(HashBy::PrimaryKey) => all.map(|column| table.primary_key().contains(&column.index())).collect(),
+            Some(HashBy::PrimaryKey) => canal_key(table),
             // A column that is listed twice cancels itself.
             Some(HashBy::Columns(names)) => {
                 all.map(|column| names.iter().filter(|name| column.name() == Some(name)).count() % 2 == 1).collect()

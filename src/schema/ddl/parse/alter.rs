@@ -14,7 +14,8 @@ use crate::schema::{KeyDefinition, SchemaChangeKind};
 /// These take up the rest of the statement, and leave columns and keys alone.
 const FINAL_CLAUSES: &str = "PARTITION BY|REMOVE PARTITIONING|ORDER BY|ADD PARTITION|DROP PARTITION|ANALYZE|\
     CHECK PARTITION|COALESCE PARTITION|DISCARD|EXCHANGE PARTITION|IMPORT|OPTIMIZE|REBUILD PARTITION|\
-    REORGANIZE PARTITION|REPAIR|TRUNCATE PARTITION|UPGRADE PARTITIONING|SECONDARY_LOAD|SECONDARY_UNLOAD";
+    REORGANIZE PARTITION|REPAIR|TRUNCATE PARTITION|UPGRADE PARTITIONING|SECONDARY_LOAD|SECONDARY_UNLOAD|\
+    DBPARTITION BY|SPLIT PARTITION|MERGE PARTITIONS|MOVE PARTITIONS|MODIFY PARTITION";
 
 pub(super) fn change_kind(first_clause: Tokens<'_>) -> SchemaChangeKind {
     if first_clause.at("RENAME") && !first_clause.at("RENAME COLUMN|RENAME INDEX|RENAME KEY") {
@@ -76,14 +77,16 @@ fn clause<'a>(input: Tokens<'a>, clauses: &mut Clauses) -> Parsed<'a, ()> {
         let rest = rest.past("COLUMN");
         let (after_name, target) = target(rest)?;
         let rest = if input.at("CHANGE") { after_name } else { rest.past("IF EXISTS") };
-        column(rest, Prelude { replaces: Some(target), if_not_exists: false }, clauses)
+        column(rest, Prelude { replaces: Some(target), ..Prelude::default() }, clauses)
     } else if let Some(rest) = input.after("ALTER") {
         alter(rest, clauses)
     } else if let Some(rest) = input.after("RENAME") {
         rename(rest, clauses)
     } else if let Some(rest) = input.after("CONVERT") {
         convert(rest, clauses)
-    } else if let Some(rest) = input.after("ENABLE KEYS|DISABLE KEYS|FORCE|WITH VALIDATION|WITHOUT VALIDATION") {
+    } else if let Some(rest) =
+        input.after("ENABLE KEYS|DISABLE KEYS|FORCE|WITH VALIDATION|WITHOUT VALIDATION|SINGLE|BROADCAST")
+    {
         Ok((rest, ()))
     } else {
         option(input, clauses)
@@ -100,14 +103,14 @@ fn add<'a>(input: Tokens<'a>, clauses: &mut Clauses) -> Parsed<'a, ()> {
         clauses.system_versioned = Some(true);
         return Ok((rest, ()));
     }
-    if at_key(input) {
+    if !input.at("COLUMN") && at_key(input) {
         return key(input, clauses);
     }
     let (input, if_not_exists) = input.past("COLUMN").flag("IF NOT EXISTS");
     if input.at_symbol(b'(') {
         elements(input, if_not_exists, clauses)
     } else {
-        column(input, Prelude { replaces: None, if_not_exists }, clauses)
+        column(input, Prelude { if_not_exists, ..Prelude::default() }, clauses)
     }
 }
 
@@ -115,7 +118,7 @@ fn drop_clause<'a>(input: Tokens<'a>, clauses: &mut Clauses) -> Parsed<'a, ()> {
     if let Some(rest) = input.after("SYSTEM VERSIONING") {
         clauses.system_versioned = Some(false);
         Ok((rest, ()))
-    } else if let Some(rest) = input.after("PRIMARY KEY") {
+    } else if let Some(rest) = input.after("PRIMARY KEY|CONSTRAINT PRIMARY KEY") {
         clauses.dropped_keys.push(KeyDefinition::PRIMARY.to_owned());
         Ok((rest, ()))
     } else if let Some(rest) = input.after("PERIOD FOR SYSTEM_TIME") {
@@ -144,7 +147,9 @@ fn alter<'a>(input: Tokens<'a>, clauses: &mut Clauses) -> Parsed<'a, ()> {
         clauses.column_edits.push((column, ColumnEdit::Invisible(input.at("SET INVISIBLE"))));
         return Ok((rest, ()));
     }
-    input.after("SET DEFAULT").map_or_else(|| keyword("DROP DEFAULT")(input), value)
+    input
+        .after("SET DEFAULT|SET MASKING POLICY")
+        .map_or_else(|| keyword("DROP DEFAULT|DROP MASKING POLICY")(input), value)
 }
 
 fn rename<'a>(input: Tokens<'a>, clauses: &mut Clauses) -> Parsed<'a, ()> {

@@ -9,9 +9,10 @@ use super::Tokens;
 use super::data_type::data_type;
 use super::key::references;
 use super::literal::{charset_clause, value};
-use super::token::{Parsed, at_clause_end, column_name, group, keyword, name, symbol};
+use super::token::{Parsed, at_clause_end, column_name, group, keyword, name, skip, symbol};
 use crate::schema::ddl::syntax::{CharsetClause, Clauses, ColumnClause, KeyClause, KeyKind, KeyPart, Place, Target};
 use crate::schema::{DataType, Generated};
+use crate::sql::Kind;
 use crate::value::Charset;
 
 #[derive(Clone, Copy)]
@@ -46,6 +47,8 @@ const PHRASES: &[(&str, Attribute)] = &[
     ("WITH SYSTEM VERSIONING", Attribute::Versioned),
     ("SIGNED|BINARY|GENERATED ALWAYS|VIRTUAL|WITHOUT SYSTEM VERSIONING", Attribute::Irrelevant),
     ("NOT SECONDARY|NOT ENFORCED|ENFORCED", Attribute::Irrelevant),
+    // TokuDB's key, and PolarDB-X's kinds of AUTO_INCREMENT.
+    ("CLUSTERING KEY|CLUSTERING|BY GROUP|BY SIMPLE|BY TIME", Attribute::Irrelevant),
 ];
 
 /// What the clause says before the column's name.
@@ -53,19 +56,30 @@ const PHRASES: &[(&str, Attribute)] = &[
 pub(super) struct Prelude {
     pub(super) replaces: Option<Target>,
     pub(super) if_not_exists: bool,
+    /// Whether the column is in a list in parentheses, where no word can move it.
+    pub(super) is_listed: bool,
 }
 
 /// Adds a column to `clauses`, with any keys that it declares.
 pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clauses) -> Parsed<'a, ()> {
     let (offset, session) = (input.offset, input.session);
+    let is_quoted = input.kind == Kind::QuotedName;
     let (at_type, name) = column_name(input)?;
-    let (mut input, (mut definition, labels)) = data_type(at_type, name)?;
+    let (mut input, (mut definition, mut labels)) = data_type(at_type, name)?;
+    // The server prints a definition with quoted names, and in utf8mb3.
+    labels.iter_mut().for_each(|label| label.may_be_garbled &= is_quoted && !session.is_log());
     let serial = at_type.at("SERIAL");
     let (mut nullable, mut zerofill) = (serial.then_some(false), false);
     let (mut primary, mut unique, mut foreign) = (false, serial, false);
     while !at_clause_end(input) && !input.at("FIRST|AFTER|PARTITION BY|REMOVE PARTITIONING") {
         let found;
-        (input, found) = attribute(input)?;
+        (input, found) = match attribute(input) {
+            // A server has accepted this word, so it is some vendor's, and not a misspelt UNSIGNED.
+            Err(nom::Err::Error(_)) if prelude.is_listed && session.is_from_a_server() => {
+                (skip(input)?.0.past("KEY"), Attribute::Irrelevant)
+            }
+            other => other?,
+        };
         match found {
             Attribute::Unsigned => definition.unsigned = true,
             Attribute::Zerofill => (definition.unsigned, zerofill) = (true, true),
@@ -91,7 +105,7 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
         _ => nullable.unwrap_or(definition.data_type != DataType::Timestamp || session.timestamps_are_nullable()),
     };
 
-    let Prelude { replaces, if_not_exists } = prelude;
+    let Prelude { replaces, if_not_exists, .. } = prelude;
     // MariaDB makes one key of `PRIMARY KEY UNIQUE`, and MySQL two.
     unique &= !(primary && session.server.is_mariadb());
     let keys = [(primary, KeyKind::Primary), (unique, KeyKind::Unique), (foreign, KeyKind::Foreign)];
@@ -125,6 +139,9 @@ fn attribute(input: Tokens<'_>) -> Parsed<'_, Attribute> {
         (name, symbol(b'='), value).map(drop),
         preceded(keyword("ENGINE_ATTRIBUTE|SECONDARY_ENGINE_ATTRIBUTE"), value),
         keyword("COMPRESSED"),
+        // Percona's, MySQL 9's, PolarDB-X's and TiDB's.
+        preceded(keyword("WITH COMPRESSION_DICTIONARY|MASKING POLICY|EXTERNAL_FORMAT|UNIT COUNT|INDEX|STEP"), value),
+        (keyword("AUTO_RANDOM"), opt(group)).map(drop),
     ));
     alt((
         charset_clause.map(Attribute::Charset),

@@ -33,7 +33,7 @@ const ALIASES: &[(&str, DataType)] = &[
     ("RAW", DataType::VarBinary),
     ("LONG VARBINARY", DataType::MediumBlob),
     ("LONG VARCHAR|LONG VARCHARACTER|LONG CHAR VARYING|LONG CHARACTER VARYING|LONG", DataType::MediumText),
-    ("CLOB", DataType::LongText),
+    ("CLOB|XMLTYPE", DataType::LongText),
     ("GEOMCOLLECTION", DataType::GeometryCollection),
 ];
 

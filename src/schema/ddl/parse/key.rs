@@ -9,6 +9,7 @@ use super::token::{
     Parsed, at_clause_end, group, keyword, list, name, number, parenthesized, skip_until, symbol, table_name,
 };
 use crate::schema::ddl::syntax::{Clauses, KeyClause, KeyKind, KeyPart, PeriodClause};
+use crate::sql::Kind;
 
 /// More than any server allows.
 const MAX_PARTS: usize = 64;
@@ -18,7 +19,22 @@ const CONSTRAINTS: &str = "PRIMARY|UNIQUE|FOREIGN|CHECK";
 pub(super) fn at_key(input: Tokens<'_>) -> bool {
     input.at(CONSTRAINTS)
         || input.at("CONSTRAINT|KEY|INDEX|FULLTEXT|SPATIAL|VECTOR INDEX|VECTOR KEY|PERIOD FOR|PERIOD IF NOT EXISTS")
-        || input.after("VECTOR").is_some_and(|rest| rest.at_symbol(b'('))
+        || input.after("VECTOR").is_some_and(|rest| rest.at_symbol(b'(') || at_named_parts(rest))
+        || input.at("GLOBAL UNIQUE|LOCAL UNIQUE")
+        || after_vendors_kind(input).is_some()
+}
+
+/// Tells a key's name and parts from a type and its arguments.
+fn at_named_parts(input: Tokens<'_>) -> bool {
+    let open = input.advance();
+    !input.at("ENUM|SET") && open.at_symbol(b'(') && matches!(open.advance().kind, Kind::Word | Kind::QuotedName)
+}
+
+/// Passes a vendor's words before `KEY` or `INDEX`. Any one word will do, as a column would have a type after it.
+fn after_vendors_kind(input: Tokens<'_>) -> Option<Tokens<'_>> {
+    let known = std::iter::successors(Some(input), |rest| rest.after("CLUSTERING|CLUSTERED|COLUMNAR|GLOBAL|LOCAL"));
+    let any = (input.kind == Kind::Word).then(|| input.advance());
+    known.last().into_iter().chain(any).find(|rest| rest.at("KEY|INDEX"))
 }
 
 /// Adds a key or a period to `clauses`, or skips a check.
@@ -43,10 +59,15 @@ pub(super) fn key<'a>(input: Tokens<'a>, clauses: &mut Clauses) -> Parsed<'a, ()
 }
 
 pub(super) fn key_kind(input: Tokens<'_>) -> (Tokens<'_>, KeyKind) {
-    [("PRIMARY", KeyKind::Primary), ("UNIQUE", KeyKind::Unique), ("FOREIGN", KeyKind::Foreign)]
-        .into_iter()
-        .find_map(|(word, kind)| Some((input.after(word)?, kind)))
-        .unwrap_or_else(|| (input.past("FULLTEXT|SPATIAL|VECTOR"), KeyKind::Plain))
+    let (rest, kind) = [
+        ("PRIMARY", KeyKind::Primary),
+        ("UNIQUE|GLOBAL UNIQUE|LOCAL UNIQUE", KeyKind::Unique),
+        ("FOREIGN", KeyKind::Foreign),
+    ]
+    .into_iter()
+    .find_map(|(word, kind)| Some((input.after(word)?, kind)))
+    .unwrap_or_else(|| (input.past("FULLTEXT|SPATIAL|VECTOR"), KeyKind::Plain));
+    (after_vendors_kind(rest).unwrap_or(rest), kind)
 }
 
 /// Passes a `USING` clause, and tells whether it asks for a hash.

@@ -14,7 +14,9 @@ use crate::value::Charset;
 pub(super) fn charset_clause(input: Tokens<'_>) -> Parsed<'_, CharsetClause> {
     let (at_name, _) = (keyword("CHARACTER SET|CHAR SET|CHARSET|COLLATE"), opt(symbol(b'='))).parse(input)?;
     let (rest, name) = name_or_string(at_name)?;
+    let is_utf8 = name.split('_').next().is_some_and(|charset| charset.eq_ignore_ascii_case("utf8"));
     let clause = match (Charset::from_collation_name(&name), input.at("COLLATE")) {
+        (Some(_), _) if is_utf8 && input.session.utf8_is_utf8mb4() => CharsetClause::Named(Charset::UTF8MB4),
         (Some(charset), _) => CharsetClause::Named(charset),
         (None, false) if at_name.at("DEFAULT") => CharsetClause::Default,
         // These go with whichever character set applies.
@@ -54,7 +56,9 @@ pub(super) fn label(input: Tokens<'_>) -> Parsed<'_, (Label, String)> {
     let written =
         if last.offset == start.offset { start.text().to_vec() } else { [start.text(), last.text()].concat() };
     let written = input.charset().decode(&written).unwrap_or_else(|_| String::from_utf8_lossy(&written)).into_owned();
-    Ok((last.advance(), (Label { bytes, charset: charset.filter(|&charset| charset != Charset::BINARY) }, written)))
+    let may_be_garbled = start.kind == Kind::String && introduced.is_none() && written.contains('?');
+    let charset = charset.filter(|&charset| charset != Charset::BINARY);
+    Ok((last.advance(), (Label { bytes, charset, may_be_garbled }, written)))
 }
 
 fn introducer(input: Tokens<'_>) -> Option<Charset> {
@@ -71,8 +75,21 @@ fn digits_to_bytes(digits: &[u8], bits: usize) -> Option<Vec<u8>> {
     digits.rchunks(8 / bits).rev().map(byte).collect()
 }
 
-/// Skips a default or the value of an option. Operators need parentheses there, so this is one term.
-pub(super) fn value(mut input: Tokens<'_>) -> Parsed<'_, ()> {
+/// Skips a default or the value of an option. Operators need parentheses there, except after MariaDB's `@name :=`.
+pub(super) fn value(input: Tokens<'_>) -> Parsed<'_, ()> {
+    let is_operator = |next: &Tokens<'_>| {
+        matches!(next.kind, Kind::Symbol(symbol) if b":=+-*/%<>!&|^~".contains(&symbol))
+            || next.at("AND|OR|XOR|DIV|MOD")
+    };
+    let (mut rest, ()) = term(input)?;
+    let assigns = input.at_symbol(b'@') && rest.at_symbol(b':');
+    while assigns && is_operator(&rest) {
+        (rest, ()) = term(rest.onwards().find(|next| !is_operator(next)).ok_or_else(|| rest.mismatch())?)?;
+    }
+    Ok((rest, ()))
+}
+
+fn term(mut input: Tokens<'_>) -> Parsed<'_, ()> {
     while matches!(input.kind, Kind::Symbol(b'+' | b'-' | b'@')) {
         input = input.advance();
     }

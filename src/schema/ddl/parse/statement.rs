@@ -47,6 +47,8 @@ fn renaming(input: Tokens<'_>) -> Parsed<'_, (TableName, TableName)> {
 fn create(input: Tokens<'_>) -> Parsed<'_, Option<Statement>> {
     let (input, or_replace) = input.flag("OR REPLACE");
     let (input, temporary) = input.flag("TEMPORARY");
+    // HeatWave's and PolarDB-X's kinds of table.
+    let input = input.past("EXTERNAL|PARTITION|BROADCAST");
     let Some(rest) = input.after("TABLE|SEQUENCE|DATABASE|SCHEMA") else {
         return create_index(input.past("ONLINE|OFFLINE"), or_replace);
     };

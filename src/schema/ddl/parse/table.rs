@@ -6,6 +6,7 @@ use nom::sequence::{preceded, terminated};
 
 use super::Tokens;
 use super::column::{Prelude, column};
+use super::data_type::data_type;
 use super::key::{at_key, key};
 use super::literal::{charset_clause, charset_option, value};
 use super::token::{
@@ -19,9 +20,9 @@ const OPTIONS: &str = "ALGORITHM|AUTO_INCREMENT|AUTOEXTEND_SIZE|AVG_ROW_LENGTH|C
     MAX_ROWS|MIN_ROWS|PACK_KEYS|PAGE_CHECKSUM|PASSWORD|ROW_FORMAT|SECONDARY_ENGINE|SECONDARY_ENGINE_ATTRIBUTE|\
     STATS_AUTO_RECALC|STATS_PERSISTENT|STATS_SAMPLE_PAGES|STORAGE|TABLE_CHECKSUM|TABLESPACE|TRANSACTIONAL|UNION";
 
-/// The table that holds a MariaDB sequence.
-const SEQUENCE: &[u8] = b"(next_not_cached_value bigint(21) NOT NULL, minimum_value bigint(21) NOT NULL,
-    maximum_value bigint(21) NOT NULL, start_value bigint(21) NOT NULL, increment bigint(21) NOT NULL,
+/// The table that holds a MariaDB sequence of the type `TYPE`.
+const SEQUENCE: &str = "(next_not_cached_value TYPE NOT NULL, minimum_value TYPE NOT NULL,
+    maximum_value TYPE NOT NULL, start_value TYPE NOT NULL, increment bigint(21) NOT NULL,
     cache_size bigint(21) unsigned NOT NULL, cycle_option tinyint(1) unsigned NOT NULL,
     cycle_count bigint(21) NOT NULL)";
 
@@ -50,30 +51,39 @@ pub(super) fn table_body(input: Tokens<'_>) -> Parsed<'_, TableBody> {
 }
 
 pub(super) fn sequence_body(input: Tokens<'_>) -> Parsed<'_, TableBody> {
-    let (rest, ()) = sequence_options(input)?;
+    let (at_type, ()) = skip_until(input, |next| next.at_end() || next.at("AS"))?;
+    let (rest, value_type) = match at_type.after("AS") {
+        Some(at_type) => {
+            let (rest, (column, _)) = data_type(at_type, String::new())?;
+            (rest, column.declared_type + if rest.at("UNSIGNED|ZEROFILL") { " unsigned" } else { "" })
+        }
+        None => (at_type, "bigint(21)".to_owned()),
+    };
+    let (rest, ()) = sequence_options(rest)?;
     let mut clauses = Clauses { charset: charset_option(input)?.1, sequence: Some(true), ..Clauses::default() };
-    elements(Tokens::new(SEQUENCE, input.session), false, &mut clauses)?;
+    let columns = SEQUENCE.replace("TYPE", &value_type);
+    elements(Tokens::new(columns.as_bytes(), input.session), false, &mut clauses).map_err(|_| at_type.mismatch())?;
     Ok((rest, TableBody::Clauses(Box::new(clauses))))
 }
 
 /// Skips the options of a sequence, unless they change its columns.
 pub(super) fn sequence_options(input: Tokens<'_>) -> Parsed<'_, ()> {
     let (rest, ()) = skip_until(input, |next| next.at_end() || next.at("AS"))?;
-    if rest.at_end() { Ok((rest, ())) } else { Err(rest.failure("a sequence with a type of its own is not supported")) }
+    if rest.at_end() { Ok((rest, ())) } else { Err(rest.failure("changing the type of a sequence is not supported")) }
 }
 
 fn at_query(mut input: Tokens<'_>) -> bool {
     while input.at_symbol(b'(') {
         input = input.advance();
     }
-    input.at("AS|SELECT|TABLE|VALUES|WITH")
+    input.at("AS|SELECT|TABLE|VALUES|WITH") && !input.at("WITH COLUMN GROUP")
 }
 
 /// Adds a list of columns and keys in parentheses to `clauses`.
 pub(super) fn elements<'a>(input: Tokens<'a>, if_not_exists: bool, clauses: &mut Clauses) -> Parsed<'a, ()> {
     let element = |input| match at_key(input) {
         true => key(input, clauses),
-        false => column(input, Prelude { replaces: None, if_not_exists }, clauses),
+        false => column(input, Prelude { replaces: None, if_not_exists, is_listed: true }, clauses),
     };
     parenthesized(list(element)).map(drop).parse(input)
 }
