@@ -76,6 +76,15 @@ def all_readers(built_binlogue: Path | None) -> list[Reader]:
             workloads=("oltp", "bulk"),
         ),
         Reader(
+            "try-from",
+            "binlogue: `TryFrom<Value>`",
+            "binlogue",
+            "The same structs",
+            programs.library,
+            "try-from",
+            workloads=("oltp", "bulk"),
+        ),
+        Reader(
             "visit",
             "binlogue: `Rows::visit`",
             "binlogue",

@@ -39,6 +39,7 @@ RATIOS = [
     Ratio("Fastest Rust peer ÷ `changes()` and `for` loops", RUST_PEERS, "loop"),
     Ratio("Fastest Rust peer ÷ `ChangeDecoder`", RUST_PEERS, "stream"),
     Ratio("Fastest Rust peer ÷ `Row::deserialize`", RUST_PEERS, "serde"),
+    Ratio("Fastest Rust peer ÷ `TryFrom<Value>`", RUST_PEERS, "try-from"),
     Ratio("Fastest Rust peer ÷ `Rows::visit`", RUST_PEERS, "visit"),
     Ratio("Fastest Rust peer ÷ `check`", RUST_PEERS, "check"),
     Ratio("`mysqlbinlog` ÷ `rows`, two threads", ("mysqlbinlog",), "rows-2"),

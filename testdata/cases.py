@@ -46,6 +46,7 @@ CASES = [
     *_cases("charsets", "mysql84 mariadb"),
     *_cases("year-sign", "mysql8021 mysql84 mariadb"),
     *_cases("row-images", MAIN),
+    *_cases("keys-minimal", "mysql84 mariadb", metadata=False),
     *_cases("wide", "mysql84"),
     *_cases("partitioned", "mysql84"),
     *_cases("trigger", "mysql84 mariadb"),

@@ -1,10 +1,11 @@
-//! Conversions to chrono and rust_decimal, by `TryFrom` and by serde, against what `SELECT` printed.
+//! Conversions to other types, by `TryFrom` and by serde, against what `SELECT` printed.
 
 #![cfg(all(feature = "chrono", feature = "rust_decimal", feature = "serde"))]
 
 mod common;
 
-use binlogue::{ErrorKind, Result, Timestamp, Value};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use binlogue::{Cell, Error, ErrorKind, Result, Timestamp, Value};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -12,7 +13,7 @@ use serde::de::DeserializeOwned;
 
 /// Converts every value in a table that `convert` knows. `parse` gives what its `SELECT` text means, if it fits.
 /// Returns how many fitted and how many were refused.
-fn check<T: DeserializeOwned + PartialEq + std::fmt::Debug>(
+fn check<T: DeserializeOwned + for<'a> TryFrom<Value<'a>, Error = Error> + PartialEq + std::fmt::Debug>(
     table: &str,
     convert: impl Fn(Value<'_>) -> Option<Result<T>>,
     parse: impl Fn(&str) -> Option<T>,
@@ -26,6 +27,7 @@ fn check<T: DeserializeOwned + PartialEq + std::fmt::Debug>(
             let text = selected[cell.column().name().unwrap()].as_str().unwrap();
             let expected = parse(text).ok_or(ErrorKind::Conversion);
             assert_eq!(converted.map_err(|error| error.kind()), expected, "TryFrom of {text}");
+            assert_eq!(T::try_from(value).map_err(|error| error.kind()), expected, "TryFrom of the value {text}");
             assert_eq!(T::deserialize(value).map_err(|error| error.kind()), expected, "serde of {text}");
             *if expected.is_ok() { &mut fitted } else { &mut refused } += 1;
         }
@@ -114,5 +116,113 @@ fn a_decimal_keeps_its_declared_scale() {
         let value @ Value::Decimal(money) = row.get("money").unwrap().value().unwrap() else { panic!("not a DECIMAL") };
         assert_eq!(Decimal::try_from(money).unwrap().to_string(), selected["money"]);
         assert_eq!(<Decimal as serde::Deserialize>::deserialize(value).unwrap().to_string(), selected["money"]);
+    }
+}
+
+/// Calls `check` with each cell of some tables, and its text from `SELECT` unless it is NULL.
+fn each_cell(case: &str, tables: &[&str], mut check: impl FnMut(Cell<'_>, Option<&str>)) {
+    let events = common::events_of(case);
+    for (row, selected) in tables.iter().flat_map(|table| common::after_images(&events, case, table)) {
+        for cell in row {
+            let text = match &selected[cell.column().name().unwrap()] {
+                serde_json::Value::Null => None,
+                serde_json::Value::String(text) => Some(text.clone()),
+                other => Some(other.to_string()),
+            };
+            check(cell, text.as_deref());
+        }
+    }
+}
+
+#[test]
+fn a_number_converts_to_each_type_that_keeps_its_digits() {
+    each_cell("mysql84-types", &["integers", "bits", "decimals"], |cell, text| {
+        let Some(text) = text else {
+            assert_eq!(cell.convert::<Option<i8>>().unwrap(), None);
+            let error = cell.convert::<i8>().unwrap_err();
+            assert!(error.message().contains("Option<i8>") && error.column() == cell.column().name(), "{error}");
+            return;
+        };
+        let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text };
+        macro_rules! check {
+            ($($type:ty)*) => {$(
+                let expected = text.parse::<$type>().ok().filter(|number| number.to_string() == text);
+                assert_eq!(cell.convert::<$type>().ok(), expected, "{text} as {}", stringify!($type));
+                assert_eq!(cell.convert::<Option<$type>>().ok(), expected.map(Some));
+            )*};
+        }
+        check!(i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64);
+        assert_eq!(cell.convert::<Decimal>().ok(), Decimal::from_str_exact(text).ok(), "{text}");
+        if !matches!(cell.value().unwrap(), Value::Decimal(_)) {
+            assert_eq!(cell.convert::<bool>().ok(), ["0", "1"].contains(&text).then_some(text == "1"));
+        }
+    });
+    each_cell("mysql84-types", &["floats"], |cell, text| match cell.column().name().unwrap() {
+        "f" => assert_eq!(cell.convert::<Option<f32>>().unwrap(), text.map(|text| text.parse().unwrap())),
+        "d" => {
+            let double: f64 = text.unwrap().parse().unwrap();
+            assert_eq!(cell.convert::<f64>().unwrap(), double);
+            assert_eq!(cell.convert::<f32>().is_ok(), [0.0, 9007199254740992.0].contains(&double));
+            assert_eq!(cell.convert::<i64>().unwrap_err().message(), "a DOUBLE does not convert to `i64`");
+        }
+        _ => {}
+    });
+}
+
+#[test]
+fn any_value_converts_to_the_text_of_select() {
+    let tables = ["integers", "decimals", "bits", "times", "datetimes", "strings", "choices"];
+    for (case, tables) in
+        [("mysql84-types", &tables[..]), ("mysql84-json", &["docs"]), ("mariadb-column-kinds", &["hosts"])]
+    {
+        each_cell(case, tables, |cell, text| assert_eq!(cell.convert::<Option<String>>().unwrap().as_deref(), text));
+    }
+    each_cell("mysql84-types", &["strings"], |cell, text| {
+        let is_stored_so = !matches!(cell.column().name().unwrap(), "id" | "latin") || text.is_none_or(str::is_empty);
+        assert_eq!(cell.convert::<Option<&str>>().ok(), is_stored_so.then_some(text));
+    });
+}
+
+#[test]
+fn binary_converts_to_bytes_with_its_padding() {
+    let events = common::events_of("mysql84-types");
+    for (row, selected) in common::after_images(&events, "mysql84-types", "bytes") {
+        for cell in row.iter().skip(1) {
+            let base64 = selected[cell.column().name().unwrap()]["base64"].as_str();
+            let expected = base64.map(|text| BASE64_STANDARD.decode(text).unwrap());
+            assert_eq!(cell.convert::<Option<Vec<u8>>>().unwrap(), expected);
+            let is_padded = cell.as_bytes() != expected.as_deref();
+            assert_eq!(cell.convert::<Option<&[u8]>>().ok(), (!is_padded).then_some(expected.as_deref()));
+        }
+    }
+}
+
+#[test]
+fn a_conversion_does_not_guess_what_the_log_leaves_out() {
+    let events = common::events_without_ddl("mysql57-types", binlogue::Options::new());
+    let cell = |table, row: usize, at| common::after_images(&events, "mysql57-types", table)[row].0.get_at(at).unwrap();
+    assert!(cell("integers", 1, 2).convert::<i64>().unwrap_err().message().contains("assume_signed"));
+    assert!(cell("integers", 1, 2).convert::<String>().unwrap_err().message().contains("assume_signed"));
+    assert!(cell("strings", 1, 7).convert::<String>().unwrap_err().message().contains("assume_charset"));
+    assert!(cell("choices", 0, 2).convert::<String>().unwrap_err().message().contains("labels are not known"));
+    assert!(cell("choices", 0, 3).convert::<Vec<u8>>().unwrap_err().message().contains("labels are not known"));
+    assert_eq!(cell("choices", 0, 2).convert::<u16>().unwrap(), 300);
+    assert_eq!(cell("strings", 0, 1).column().data_type(), None);
+}
+
+#[test]
+fn the_log_alone_gives_the_type_that_the_ddl_declares() {
+    for case in
+        ["mysql84-types", "mariadb-types", "mysql96-vector", "mariadb-old-temporals", "mariadb-compressed-columns"]
+    {
+        let (defined, bare) = (common::events_of(case), common::events_without_ddl(case, binlogue::Options::new()));
+        let columns = |events: &[binlogue::Event]| {
+            Vec::from_iter(events.iter().filter_map(|event| event.table()).flat_map(|table| table.columns().to_vec()))
+        };
+        for (defined, bare) in columns(&defined).iter().zip(columns(&bare)) {
+            assert!(bare.definition().is_none());
+            let declared = Some(defined.definition().unwrap().data_type);
+            assert_eq!([bare.data_type(), defined.data_type()], [declared; 2], "{case} {bare}");
+        }
     }
 }

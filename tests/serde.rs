@@ -8,8 +8,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use binlogue::{Charset, ErrorKind, Event, EventType, Options, Reader, Row};
-use common::{after_images, changes_in, events_of, selected};
+use binlogue::{Charset, ErrorKind, Options, Reader, Row};
+use common::{after_images, changes_in, events_of, events_without_ddl, selected};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -30,15 +30,6 @@ fn with_byte_arrays(json: &mut Json) {
 
 fn field<'a, T: Deserialize<'a>>(row: Row<'a>, column: &str) -> binlogue::Result<T> {
     T::deserialize(row.get(column).unwrap().value()?)
-}
-
-/// A 5.7 log with no metadata, and without the DDL that could stand in for it.
-fn bare_events(case: &str, options: Options) -> Vec<Event> {
-    let mut log = b"\xfebin".to_vec();
-    for event in events_of(case).iter().filter(|event| event.event_type() != EventType::QUERY) {
-        log.extend(event.as_bytes());
-    }
-    Reader::from_bytes(log).with_options(options).map(Result::unwrap).collect()
 }
 
 #[test]
@@ -68,7 +59,7 @@ fn json_diffs_serialize_as_a_list_and_do_not_pass_for_a_document() {
 
 #[test]
 fn an_unknown_sign_or_character_set_is_an_error_that_names_the_remedy() {
-    let first_row = |case, options| serde_json::to_value(changes_in(&bare_events(case, options))[0].after());
+    let first_row = |case, options| serde_json::to_value(changes_in(&events_without_ddl(case, options))[0].after());
     let error = first_row("mysql57-types", Options::new()).unwrap_err().to_string();
     assert!(error.contains("column @2") && error.contains("assume_signed"), "{error}");
     let error = first_row("mysql57-shop", Options::new()).unwrap_err().to_string();
@@ -107,7 +98,7 @@ fn a_table_with_no_names_is_read_by_position() {
         #[serde(rename = "@2")]
         name: String,
     }
-    let events = bare_events("mysql57-shop", Options::new().assume_charset(Charset::UTF8MB4));
+    let events = events_without_ddl("mysql57-shop", Options::new().assume_charset(Charset::UTF8MB4));
     for (row, expected) in after_images(&events, "mysql57-shop", "customers") {
         assert!(row.deserialize::<Named>().unwrap_err().message().contains("binlog_row_metadata=FULL"));
         assert_eq!(row.deserialize::<Numbered>().unwrap().name, expected["name"]);

@@ -5,7 +5,7 @@ use std::fmt;
 use super::codec::{Codec, ColumnMetadata, Extent};
 use crate::codes::ColumnType;
 use crate::options::Options;
-use crate::schema::ColumnDefinition;
+use crate::schema::{ColumnDefinition, DataType};
 use crate::value::{Charset, Collation, Label, Labels, Storage, StrStyle};
 
 /// What is known of a column. It displays as its name, or as `@1`, `@2`, ... if it has none.
@@ -88,6 +88,60 @@ impl Column {
     #[inline]
     pub fn definition(&self) -> Option<&ColumnDefinition> {
         self.definition.as_deref()
+    }
+
+    /// The SQL type, from the column's definition or else from the log.
+    ///
+    /// `None` for a string whose character set is not known, as it could be text or binary; for a type that is not
+    /// supported; and for the hidden column of a multi-valued index. Without a definition, MariaDB's UUID, INET4 and
+    /// INET6 are `Binary`, and a shape is `Geometry` unless the log has full metadata.
+    pub fn data_type(&self) -> Option<DataType> {
+        match (self.definition(), self.metadata.codec) {
+            (Some(definition), _) => Some(definition.data_type),
+            (None, Codec::Str { .. }) if self.charset().is_none() => None,
+            (None, _) if self.column_type() == ColumnType::TYPED_ARRAY => None,
+            (None, _) => self.logged_type(),
+        }
+    }
+
+    /// The type as far as the log tells, with a string of an unknown character set taken for text.
+    pub(crate) fn logged_type(&self) -> Option<DataType> {
+        use DataType::*;
+        const SHAPES: [DataType; 8] =
+            [Geometry, Point, LineString, Polygon, MultiPoint, MultiLineString, MultiPolygon, GeometryCollection];
+        let string = |text, binary| if self.charset() == Some(Charset::BINARY) { binary } else { text };
+        Some(match (self.metadata.codec, self.column_type()) {
+            (Codec::Int8, _) => TinyInt,
+            (Codec::Int16, _) => SmallInt,
+            (Codec::Int24, _) => MediumInt,
+            (Codec::Int32, _) => Int,
+            (Codec::Int64, _) => BigInt,
+            (Codec::Float, _) => Float,
+            (Codec::Double, _) => Double,
+            (Codec::Decimal(_), _) => Decimal,
+            (Codec::Bit { .. }, _) => Bit,
+            (Codec::Year, _) => Year,
+            (Codec::Date, _) => Date,
+            (Codec::Time { .. } | Codec::OldTime { .. }, _) => Time,
+            (Codec::DateTime { .. } | Codec::OldDateTime { .. }, _) => DateTime,
+            (Codec::Timestamp { .. } | Codec::OldTimestamp { .. }, _) => Timestamp,
+            (Codec::Str { .. }, ColumnType::STRING) => string(Char, Binary),
+            (Codec::Str { prefix }, ColumnType::BLOB | ColumnType::BLOB_COMPRESSED) => match prefix {
+                1 => string(TinyText, TinyBlob),
+                2 => string(Text, Blob),
+                3 => string(MediumText, MediumBlob),
+                _ => string(LongText, LongBlob),
+            },
+            (Codec::Str { .. }, _) => string(VarChar, VarBinary),
+            (Codec::Enum(_), _) => Enum,
+            (Codec::Set(_), _) => Set,
+            (Codec::Json { .. }, _) => Json,
+            (Codec::Geometry { .. }, _) => {
+                SHAPES.get(self.geometry_type().unwrap_or(0) as usize).copied().unwrap_or(Geometry)
+            }
+            (Codec::Vector { .. }, _) => Vector,
+            (Codec::Unknown, _) => return None,
+        })
     }
 
     /// How the column is stored. ENUM and SET are reported as such, though the log files them under `STRING`.

@@ -7,6 +7,7 @@ mod definition;
 #[cfg(feature = "serde")]
 mod fields;
 mod fit;
+mod key;
 mod metadata;
 mod span;
 
@@ -36,6 +37,8 @@ pub struct Table {
     name: Box<str>,
     columns: Vec<Column>,
     primary_key: Vec<usize>,
+    /// What stands in for a primary key where there is none.
+    unique_key: Box<[usize]>,
     spans: Box<[Span]>,
     #[cfg(feature = "serde")]
     field_maps: fields::FieldMaps,
@@ -81,6 +84,7 @@ impl Table {
             name: name.into(),
             columns: Vec::new(),
             primary_key: Vec::new(),
+            unique_key: Box::default(),
             spans: Box::default(),
             #[cfg(feature = "serde")]
             field_maps: fields::FieldMaps::default(),
@@ -100,6 +104,7 @@ impl Table {
             .mapped_table(&self.database, &self.name)
             .and_then(|definition| self.define(definition).err());
         self.columns.iter_mut().for_each(|column| column.complete(options));
+        self.unique_key = self.find_unique_key().unwrap_or_default();
         self.spans = self.columns.chunks_mut(Span::COLUMNS).map(Span::new).collect();
         let columns = self.columns.iter().map(|column| size_of::<Column>() + column.labels().map_or(0, size_of_val));
         self.memory = size_of::<Self>() + 2 * self.table_map.len() + columns.sum::<usize>();

@@ -138,6 +138,11 @@ impl<'a> Set<'a> {
         })
     }
 
+    /// The labels' own bytes joined by commas, if they are known.
+    pub(super) fn to_bytes(self) -> Option<Vec<u8>> {
+        Some(Vec::from_iter(self.labels()?.map(Label::as_bytes)).join(&b','))
+    }
+
     pub(crate) fn put_text(self, out: &mut Vec<u8>) {
         match self.to_text() {
             Some(text) => out.extend_from_slice(text.as_bytes()),

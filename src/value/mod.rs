@@ -2,6 +2,7 @@
 
 mod bit_field;
 mod charset;
+mod convert;
 mod decimal;
 mod float;
 mod geometry;
@@ -10,7 +11,6 @@ mod int;
 pub(crate) mod java;
 mod json;
 mod labels;
-#[cfg(any(feature = "serde", feature = "rust_decimal"))]
 pub(crate) mod number_text;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;

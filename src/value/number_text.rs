@@ -1,7 +1,9 @@
 //! Checks on a number's text, for types whose own parsers round without saying so.
 
+use std::any::type_name;
 use std::fmt::Display;
 use std::io::{Cursor, Write};
+use std::str::FromStr;
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -14,6 +16,19 @@ pub(crate) fn with_text<T>(value: impl Display, read: impl FnOnce(&str) -> Resul
     let written = write!(buffer, "{value}").ok().and_then(|()| buffer.get_ref().get(..buffer.position() as usize));
     let text = written.and_then(|bytes| str::from_utf8(bytes).ok());
     read(text.ok_or_else(|| Error::new(ErrorKind::Conversion, "the number has too many digits"))?)
+}
+
+/// The number without the zeros that end its fraction.
+fn trimmed(text: &str) -> &str {
+    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
+}
+
+/// Reads an integer or a DECIMAL as another type of number, if that prints the same digits.
+pub(super) fn same_digits<T: FromStr + Display>(number: impl Display) -> Result<T> {
+    with_text(number, |text| match trimmed(text).parse() {
+        Ok(converted) if with_text(&converted, |back| Ok(back == trimmed(text)))? => Ok(converted),
+        _ => Err(Error::new(ErrorKind::Conversion, format!("the value does not fit {} exactly", type_name::<T>()))),
+    })
 }
 
 /// Drops as few of the fraction's trailing zeros as make the number fit rust_decimal's 96 bits and 28 places.

@@ -2,13 +2,15 @@
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 
-use super::{Date, DateTime, Time, Timestamp};
+use super::convert::{from_value, mismatch};
+use super::{Date, DateTime, Time, Timestamp, Value};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Fails if the month or the day is zero, or the month has no such day.
 impl TryFrom<Date> for NaiveDate {
     type Error = Error;
 
+    #[inline]
     fn try_from(date: Date) -> Result<Self> {
         Self::from_ymd_opt(date.year().into(), date.month().into(), date.day().into())
             .ok_or_else(|| Error::new(ErrorKind::Conversion, "the date has a zero field or is not in the calendar"))
@@ -19,6 +21,7 @@ impl TryFrom<Date> for NaiveDate {
 impl TryFrom<Time> for NaiveTime {
     type Error = Error;
 
+    #[inline]
     fn try_from(time: Time) -> Result<Self> {
         Self::from_hms_micro_opt(time.hour().into(), time.minute().into(), time.second().into(), time.microsecond())
             .filter(|_| time.as_micros() >= 0)
@@ -37,6 +40,7 @@ impl From<Time> for TimeDelta {
 impl TryFrom<DateTime> for NaiveDateTime {
     type Error = Error;
 
+    #[inline]
     fn try_from(datetime: DateTime) -> Result<Self> {
         Ok(Self::new(datetime.date().try_into()?, datetime.time().try_into()?))
     }
@@ -46,6 +50,7 @@ impl TryFrom<DateTime> for NaiveDateTime {
 impl TryFrom<Timestamp> for chrono::DateTime<Utc> {
     type Error = Error;
 
+    #[inline]
     fn try_from(timestamp: Timestamp) -> Result<Self> {
         Self::from_timestamp_micros(timestamp.as_micros())
             .filter(|_| !timestamp.is_zero())
@@ -57,9 +62,30 @@ impl TryFrom<Timestamp> for chrono::DateTime<Utc> {
 impl TryFrom<chrono::DateTime<Utc>> for Timestamp {
     type Error = Error;
 
+    #[inline]
     fn try_from(instant: chrono::DateTime<Utc>) -> Result<Self> {
         Self::from_micros(instant.timestamp_micros())
             .filter(|_| instant.timestamp_subsec_nanos().is_multiple_of(1000))
             .ok_or_else(|| Error::new(ErrorKind::Conversion, "a binlog holds whole microseconds from 1970 to 2106"))
     }
 }
+
+macro_rules! from_variant {
+    ($($variant:ident => $type:ty,)*) => {$(
+        from_value!($type, |value| match value {
+            Value::$variant(inner) => inner.try_into(),
+            _ => Err(mismatch(&value, stringify!($type))),
+        });
+    )*};
+}
+from_variant! {
+    Date => NaiveDate,
+    Time => NaiveTime,
+    DateTime => NaiveDateTime,
+    Timestamp => chrono::DateTime<Utc>,
+}
+
+from_value!(TimeDelta, |value| match value {
+    Value::Time(time) => Ok(time.into()),
+    _ => Err(mismatch(&value, "TimeDelta")),
+});

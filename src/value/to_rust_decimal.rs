@@ -1,13 +1,15 @@
 //! Conversion to rust_decimal.
 
-use super::Decimal;
+use super::convert::{from_value, integer};
 use super::number_text::{fit_rust_decimal, with_text};
+use super::{Decimal, Value};
 use crate::error::{Error, ErrorKind, Result};
 
 /// Keeps the declared scale where it can, and otherwise drops trailing zeros. Fails instead of rounding.
 impl TryFrom<Decimal<'_>> for rust_decimal::Decimal {
     type Error = Error;
 
+    #[inline]
     fn try_from(decimal: Decimal<'_>) -> Result<Self> {
         if let Some(unscaled) = decimal.unscaled()
             && let Ok(converted) = Self::try_from_i128_with_scale(unscaled, decimal.scale().into())
@@ -20,3 +22,9 @@ impl TryFrom<Decimal<'_>> for rust_decimal::Decimal {
         })
     }
 }
+
+from_value!(rust_decimal::Decimal, |value| match value {
+    Value::Decimal(decimal) => decimal.try_into(),
+    // No column's integer has more than 64 bits, so each fits.
+    _ => integer(&value, "rust_decimal::Decimal").map(Self::from),
+});

@@ -30,6 +30,25 @@ use crate::error::Result;
 /// assert_eq!(prices, ["24.90", "10.00", "12.50"]);
 /// # Ok::<(), binlogue::Error>(())
 /// ```
+///
+/// # Converting
+///
+/// `TryFrom<Value>` fails instead of rounding or guessing. An `Option` of any of these types also takes NULL.
+/// [`Cell::convert`](crate::Cell::convert) does the same, and names the column in an error.
+///
+/// | Column | Converts to |
+/// |---|---|
+/// | Any | `String` and `Cow<str>`, for the text that `SELECT` gives; `Vec<u8>` and `Cow<[u8]>`, likewise |
+/// | Integers, BIT, YEAR, DECIMAL | Any number that keeps every digit; `rust_decimal::Decimal` |
+/// | Integers, BIT | `bool`, for 0 and 1 |
+/// | FLOAT, DOUBLE | `f32`, `f64` |
+/// | DATE, DATETIME, TIMESTAMP | chrono's `NaiveDate`, `NaiveDateTime`, `DateTime<Utc>`, in that order |
+/// | TIME | chrono's `TimeDelta`; `NaiveTime`, for a time of day |
+/// | Text, binary | `&str` if it is stored as UTF-8; `&[u8]` unless it is padded or compressed |
+/// | ENUM, SET | An integer, for the index from 1 or the bits; `&str`, for an ENUM's label |
+///
+/// The bytes of a string, a GEOMETRY or a VECTOR are those that are stored, so text is in its column's character set.
+/// Binary data is a string only if it is valid UTF-8.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value<'a> {

@@ -24,6 +24,15 @@ pub fn events_of(case: &str) -> Vec<binlogue::Event> {
     logs_of(case).iter().flat_map(|log| binlogue::Reader::open(log).unwrap()).map(Result::unwrap).collect()
 }
 
+/// The same without the statements, so that no table has a definition.
+pub fn events_without_ddl(case: &str, options: binlogue::Options) -> Vec<binlogue::Event> {
+    let mut log = b"\xfebin".to_vec();
+    for event in events_of(case).iter().filter(|event| event.event_type() != binlogue::EventType::QUERY) {
+        log.extend(event.as_bytes());
+    }
+    binlogue::Reader::from_bytes(log).with_options(options).map(Result::unwrap).collect()
+}
+
 /// The changes that `SELECT` saw in a case.
 pub fn selected(case: &str) -> Vec<serde_json::Value> {
     let lines = std::fs::read_to_string(testdata(case).join("expected.jsonl")).unwrap();

@@ -214,6 +214,16 @@ impl<'a> Cell<'a> {
         }
     }
 
+    /// Decodes the value and converts it. Unlike that of `TryFrom` alone, an error names the event and the column.
+    ///
+    /// # Errors
+    ///
+    /// If the value is damaged or does not fit `T`. [`Value`] lists the conversions.
+    #[inline(always)]
+    pub fn convert<T: TryFrom<Value<'a>, Error = Error>>(&self) -> Result<T> {
+        T::try_from(self.value()?).map_err(|error| self.pinpoint(error))
+    }
+
     /// Inlined so that no cell has to be in memory for the sake of an error.
     #[inline(always)]
     pub(crate) fn pinpoint(&self, error: Error) -> Error {

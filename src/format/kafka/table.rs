@@ -3,8 +3,7 @@
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::schema::{ColumnDefinition, DataType};
-use crate::table::{Codec, Column, Table};
-use crate::value::Charset;
+use crate::table::{Column, Table};
 
 /// The definition of each column: its own, or one made from the log's full metadata.
 ///
@@ -34,7 +33,7 @@ pub(super) fn canal_key(table: &Table) -> Vec<bool> {
 
 /// The type is spelt as `SHOW CREATE TABLE` spells it on MySQL 8.4, as far as the log tells.
 fn from_metadata(name: &str, column: &Column) -> Option<ColumnDefinition> {
-    let data_type = data_type(column)?;
+    let data_type = column.logged_type()?;
     let mut definition = ColumnDefinition::new(name, data_type);
     definition.unsigned = column.metadata.codec.is_number() && column.is_unsigned() == Some(true);
     (definition.nullable, definition.invisible) = (column.is_nullable(), column.is_visible() == Some(false));
@@ -61,43 +60,4 @@ fn from_metadata(name: &str, column: &Column) -> Option<ColumnDefinition> {
     }
     definition.declared_type += if definition.unsigned { " unsigned" } else { "" };
     Some(definition)
-}
-
-fn data_type(column: &Column) -> Option<DataType> {
-    use DataType::*;
-    const SHAPES: [DataType; 8] =
-        [Geometry, Point, LineString, Polygon, MultiPoint, MultiLineString, MultiPolygon, GeometryCollection];
-    let string = |text, binary| if column.charset() == Some(Charset::BINARY) { binary } else { text };
-    Some(match (column.metadata.codec, column.column_type()) {
-        (Codec::Int8, _) => TinyInt,
-        (Codec::Int16, _) => SmallInt,
-        (Codec::Int24, _) => MediumInt,
-        (Codec::Int32, _) => Int,
-        (Codec::Int64, _) => BigInt,
-        (Codec::Float, _) => Float,
-        (Codec::Double, _) => Double,
-        (Codec::Decimal(_), _) => Decimal,
-        (Codec::Bit { .. }, _) => Bit,
-        (Codec::Year, _) => Year,
-        (Codec::Date, _) => Date,
-        (Codec::Time { .. } | Codec::OldTime { .. }, _) => Time,
-        (Codec::DateTime { .. } | Codec::OldDateTime { .. }, _) => DateTime,
-        (Codec::Timestamp { .. } | Codec::OldTimestamp { .. }, _) => Timestamp,
-        (Codec::Str { .. }, ColumnType::STRING) => string(Char, Binary),
-        (Codec::Str { prefix }, ColumnType::BLOB | ColumnType::BLOB_COMPRESSED) => match prefix {
-            1 => string(TinyText, TinyBlob),
-            2 => string(Text, Blob),
-            3 => string(MediumText, MediumBlob),
-            _ => string(LongText, LongBlob),
-        },
-        (Codec::Str { .. }, _) => string(VarChar, VarBinary),
-        (Codec::Enum(_), _) => Enum,
-        (Codec::Set(_), _) => Set,
-        (Codec::Json { .. }, _) => Json,
-        (Codec::Geometry { .. }, _) => {
-            SHAPES.get(column.geometry_type().unwrap_or(0) as usize).copied().unwrap_or(Geometry)
-        }
-        (Codec::Vector { .. }, _) => Vector,
-        (Codec::Unknown, _) => return None,
-    })
 }

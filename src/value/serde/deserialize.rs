@@ -2,17 +2,16 @@
 
 use std::any::type_name;
 use std::borrow::Cow;
-use std::fmt::Display;
-use std::str::FromStr;
 
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 
 use super::parts::{Part, visit_each_byte};
-use super::serialize::{Resolved, signed};
+use super::serialize::Resolved;
 use crate::digits::{Sink, StackText};
-use crate::error::{Error, ErrorKind, Result};
-use crate::value::number_text::{RUST_DECIMAL_DIGITS, fit_rust_decimal, with_text};
+use crate::error::{Error, Result};
+use crate::value::convert::{UNKNOWN_LABELS, UNRESOLVED_DIFFS, refuse, signed};
+use crate::value::number_text::{RUST_DECIMAL_DIGITS, fit_rust_decimal, same_digits, with_text};
 use crate::value::{DateTime, Int, Timestamp, Value};
 
 /// Whether a visitor makes a type under `path`.
@@ -23,12 +22,6 @@ use crate::value::{DateTime, Int, Timestamp, Value};
 fn makes<'de, V: Visitor<'de>>(path: &str) -> bool {
     type_name::<V::Value>().starts_with(path)
 }
-
-fn refuse<T>(message: &'static str) -> Result<T> {
-    Err(Error::new(ErrorKind::Conversion, message))
-}
-
-const UNKNOWN_LABELS: &str = "the column's labels are not known; supply a schema, or read it as an integer";
 
 #[inline(always)]
 fn visit_written<'de, V: Visitor<'de>>(visitor: V, write: impl FnOnce(&mut StackText)) -> Result<V::Value> {
@@ -118,19 +111,6 @@ fn reword_chrono(value: Value<'_>, error: Error) -> Error {
     Error::custom(format_args!("a {column_type} needs chrono's `{field}`, and must be a value that this can hold"))
 }
 
-/// The number without the zeros that end its fraction.
-fn trimmed(text: &str) -> &str {
-    if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
-}
-
-/// Reads an integer or a DECIMAL as another type of number, if that prints the same digits.
-fn same_digits<T: FromStr + Display>(number: impl Display) -> Result<T> {
-    with_text(number, |text| match trimmed(text).parse() {
-        Ok(converted) if with_text(&converted, |back| Ok(back == trimmed(text)))? => Ok(converted),
-        _ => Err(Error::custom(format_args!("the value does not fit {} exactly", type_name::<T>()))),
-    })
-}
-
 impl<'de> Resolved<'de> {
     fn visit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         match self {
@@ -147,10 +127,7 @@ impl<'de> Resolved<'de> {
             Self::Text(text) => visit_cow(text, visitor),
             Self::Bytes(Cow::Borrowed(bytes)) => visitor.visit_borrowed_bytes(bytes),
             Self::Bytes(Cow::Owned(bytes)) => visitor.visit_byte_buf(bytes),
-            Self::Diffs(_) => refuse(
-                "the log holds only changes to the JSON document; \
-                 call `Rows::apply_json_diffs`, which needs the column in the before image",
-            ),
+            Self::Diffs(_) => refuse(UNRESOLVED_DIFFS),
             Self::Geometry(geometry) => {
                 let fields = [("srid", Part::Srid(geometry.srid())), ("wkb", Part::Wkb(geometry.wkb()))];
                 MapDeserializer::new(fields.into_iter()).deserialize_any(visitor)

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 
 use serde::ser::{Error as _, Serialize, SerializeStruct, Serializer};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::Result;
+use crate::value::convert::{printed, signed};
 use crate::value::value::diff_verb;
-use crate::value::{Bit, Date, DateTime, Decimal, Enum, Geometry, Int, JsonDiffs, Label};
+use crate::value::{Bit, Date, DateTime, Decimal, Enum, Geometry, Int, JsonDiffs};
 use crate::value::{Set, Str, Time, Timestamp, Value, Vector};
 
 /// A value on which everything that can fail has been done, so that a row can add its position to the error.
@@ -65,7 +66,7 @@ impl<'a> Resolved<'a> {
             Value::Set(set) => match set.labels() {
                 None => Self::Unsigned(set.bits()),
                 Some(labels) if labels.clone().all(|label| label.as_str().is_some()) => Self::text_of(value)?,
-                Some(labels) => Self::Bytes(labels.map(Label::as_bytes).collect::<Vec<_>>().join(&b',').into()),
+                Some(_) => Self::Bytes(set.to_bytes().unwrap_or_default().into()),
             },
             Value::Json(_) => Self::text_of(value)?,
             Value::JsonDiffs(diffs) => Self::diffs(diffs)?,
@@ -76,10 +77,7 @@ impl<'a> Resolved<'a> {
 
     /// What `SELECT` prints.
     pub(super) fn text_of(value: Value<'_>) -> Result<Self> {
-        let mut text = Vec::new();
-        value.write_text(&mut text)?;
-        let text = String::from_utf8(text).map_err(|_| Error::new(ErrorKind::InvalidText, "the text is not UTF-8"))?;
-        Ok(Self::Text(text.into()))
+        Ok(Self::Text(printed(value)?.into()))
     }
 
     fn diffs(diffs: JsonDiffs<'a>) -> Result<Self> {
@@ -90,19 +88,6 @@ impl<'a> Resolved<'a> {
         });
         diffs.collect::<Result<_>>().map(Self::Diffs)
     }
-}
-
-/// The value of an integer that is not known to be unsigned.
-#[inline(always)]
-pub(super) fn signed(int: Int) -> Result<i64> {
-    int.get().map(|_| int.as_signed()).ok_or_else(unknown_sign)
-}
-
-#[cold]
-fn unknown_sign() -> Error {
-    let message = "the value depends on whether the column is unsigned, which is not known; \
-                   supply a schema, or `Options::assume_signed`";
-    Error::new(ErrorKind::Conversion, message)
 }
 
 impl Serialize for Resolved<'_> {

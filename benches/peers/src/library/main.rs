@@ -9,11 +9,11 @@ use std::hint::black_box;
 use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{Result, bail};
-use binlogue::{Change, ChangeDecoder, Decoder, Options, Reader};
+use binlogue::{Change, ChangeDecoder, Decoder, Options, Reader, Row};
 
 use order::Order;
 
-const USAGE: &str = "usage: library loop|stream|serde|visit FILE";
+const USAGE: &str = "usage: library loop|stream|serde|try-from|visit FILE";
 const MAGIC_SIZE: i64 = 4;
 const HEADER_SIZE: usize = 19;
 
@@ -23,7 +23,8 @@ fn main() -> Result<()> {
     let count = match mode.as_str() {
         "loop" => read_file(file, read_values)?,
         "stream" => read_stream(file)?,
-        "serde" => read_file(file, deserialize_orders)?,
+        "serde" => read_file(file, |change| read_orders(change, |row| row.deserialize()))?,
+        "try-from" => read_file(file, |change| read_orders(change, Order::from_row))?,
         "visit" => work::visit_rows(Reader::open(file)?)?,
         _ => bail!(USAGE),
     };
@@ -92,7 +93,10 @@ fn read_values(change: &Change) -> binlogue::Result<u64> {
 }
 
 /// The rows of other tables are only counted.
-fn deserialize_orders(change: &Change) -> binlogue::Result<u64> {
+fn read_orders<'a>(
+    change: &'a Change,
+    read: impl Fn(&Row<'a>) -> binlogue::Result<Order<'a>>,
+) -> binlogue::Result<u64> {
     let Some(rows) = change.rows()? else { return Ok(0) };
     let is_orders = rows.table().name() == "orders";
     let mut count = 0;
@@ -100,7 +104,7 @@ fn deserialize_orders(change: &Change) -> binlogue::Result<u64> {
         let row = row?;
         if is_orders {
             for image in [row.before(), row.after()].iter().flatten() {
-                black_box(&image.deserialize::<Order>()?);
+                black_box(&read(image)?);
             }
         }
         count += 1;

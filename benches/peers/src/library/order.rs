@@ -1,5 +1,6 @@
 //! A row of the table `orders` in benches/capture.py.
 
+use binlogue::{Error, ErrorKind, Result, Row};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use rust_decimal::Decimal;
 use serde::Deserialize;
@@ -31,4 +32,41 @@ enum Status {
     Packed,
     Shipped,
     Returned,
+}
+
+impl<'a> Order<'a> {
+    /// Takes the columns in table order, as docs/types.md does.
+    pub fn from_row(row: &Row<'a>) -> Result<Self> {
+        let mut cells = row.iter();
+        let mut next = || cells.next().ok_or_else(|| Error::new(ErrorKind::Conversion, "too few columns"))?.value();
+        Ok(Self {
+            id: next()?.try_into()?,
+            customer_id: next()?.try_into()?,
+            quantity: next()?.try_into()?,
+            priority: next()?.try_into()?,
+            status: Status::from_label(next()?.try_into()?)?,
+            total: next()?.try_into()?,
+            tax_rate: next()?.try_into()?,
+            weight: next()?.try_into()?,
+            ship_date: next()?.try_into()?,
+            created_at: next()?.try_into()?,
+            updated_at: next()?.try_into()?,
+            sku: next()?.try_into()?,
+            name: next()?.try_into()?,
+            note: next()?.try_into()?,
+        })
+    }
+}
+
+impl Status {
+    fn from_label(label: &str) -> Result<Self> {
+        Ok(match label {
+            "new" => Self::New,
+            "paid" => Self::Paid,
+            "packed" => Self::Packed,
+            "shipped" => Self::Shipped,
+            "returned" => Self::Returned,
+            _ => return Err(Error::new(ErrorKind::Conversion, "unknown status")),
+        })
+    }
 }
