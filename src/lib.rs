@@ -40,6 +40,8 @@ mod table;
 mod utf8;
 mod value;
 mod wire;
+#[cfg(feature = "write")]
+mod write;
 
 pub use change::{Change, ChangeKind, Checkpoint, Progress, Target, Tracker, Transaction};
 pub use codes::{ColumnType, EventType, Flavor};

@@ -15,7 +15,7 @@ use crate::value::Timestamp;
 /// | 2     | flags                         |
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header {
-    seconds: u32,
+    pub(crate) seconds: u32,
     event_type: EventType,
     server_id: u32,
     size: u32,

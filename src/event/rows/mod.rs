@@ -3,6 +3,8 @@
 mod changes;
 mod diffs;
 mod image;
+#[cfg(feature = "write")]
+mod parts;
 mod retain;
 mod row;
 #[cfg(feature = "serde")]

@@ -14,9 +14,9 @@ use crate::value::Value;
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     event: &'a Event,
-    shape: Shape<'a>,
+    pub(super) shape: Shape<'a>,
     /// The image, and whatever follows it in the event.
-    image: &'a [u8],
+    pub(super) image: &'a [u8],
 }
 
 impl<'a> Row<'a> {
