@@ -63,8 +63,8 @@ pub use position::{Gtid, GtidSet, Position};
 pub use read::Reader;
 pub use scan::SelectedEvents;
 pub use schema::{
-    ColumnDefinition, DataType, Generated, KeyDefinition, Schema, SchemaChange, SchemaChangeKind, SchemaPosition,
-    TableDefinition,
+    ColumnDefinition, DataType, Effect, Fill, Generated, KeyDefinition, Schema, SchemaChange, SchemaChangeKind,
+    SchemaPosition, TableDefinition,
 };
 pub use select::Selection;
 pub use table::{Column, Table};
@@ -77,3 +77,7 @@ pub use value::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/streaming.md")]
+struct Streaming;

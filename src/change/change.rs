@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Transaction;
 use crate::error::Result;
 use crate::event::{Body, Event, Query, Rows};
+use crate::schema::SchemaChange;
 
 /// What a [`Change`] is. A transaction is `Begin`, any steps, and then one of the last three.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,6 +90,12 @@ impl Change {
             return Ok(None);
         }
         self.event.query()
+    }
+
+    /// What a statement did to databases and tables. Empty for its `Begin` and `Commit`, which can have the same event.
+    #[inline]
+    pub fn schema_changes(&self) -> &[SchemaChange] {
+        if self.kind == ChangeKind::Statement { self.event.schema_changes() } else { &[] }
     }
 
     /// Whether this is a `Rollback` that the log does not hold: the transaction breaks off or is damaged, so its

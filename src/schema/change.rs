@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::TableDefinition;
+use super::{Effect, TableDefinition};
 use crate::value::Charset;
 
 /// What a statement did to a database or a table.
@@ -49,4 +49,6 @@ pub struct SchemaChange {
     pub after: Option<Arc<TableDefinition>>,
     /// The database's character set after, if it is known.
     pub database_charset: Option<Charset>,
+    /// What happened, in order. Empty if no name, column, key or row changed, as for an `IF NOT EXISTS` that did nothing.
+    pub effects: Vec<Effect>,
 }

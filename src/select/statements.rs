@@ -2,7 +2,7 @@
 
 use super::Selection;
 use crate::event::{Event, Query};
-use crate::schema::{SchemaChange, SchemaChangeKind};
+use crate::schema::{Effect, SchemaChange, SchemaChangeKind};
 
 impl Selection {
     pub(super) fn admits_statement(&self, event: &Event, query: &Query<'_>) -> bool {
@@ -21,6 +21,7 @@ impl Selection {
             return self.admits_database(&change.database)
                 && (reaches_tables || is_whole && self.conditions.is_empty());
         };
+        let exchanges = |effect: &Effect| matches!(effect, Effect::PartitionExchanged { database, table, .. } if self.names_match(database, Some(table)));
         let old = (change.database.as_str(), table.as_str());
         let names = [old, change.renamed_to.as_ref().map_or(old, |(database, table)| (database, table))];
         #[cfg(feature = "regex")]
@@ -33,6 +34,7 @@ impl Selection {
             return false;
         }
         names.iter().any(|(database, table)| self.names_match(database, Some(table)))
+            || change.effects.iter().any(exchanges)
     }
 
     /// Canal filters no statement but the DDL of tables.

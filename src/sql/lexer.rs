@@ -64,6 +64,11 @@ impl<'a, S: Copy + Into<Dialect>> Tokens<'a, S> {
         self.sql.get(self.offset..self.end).unwrap_or_default()
     }
 
+    /// The whole statement.
+    pub(crate) fn source(&self) -> &'a [u8] {
+        self.sql
+    }
+
     pub(crate) fn charset(&self) -> Charset {
         self.dialect().charset.unwrap_or(Charset::UTF8MB4)
     }

@@ -73,6 +73,16 @@ pub(super) fn alter(
     Ok(table)
 }
 
+/// For each column of the new table, its name in the old one and the index of the clause that declares it.
+pub(super) fn lineage<'a>(
+    old: &'a TableDefinition,
+    clauses: &Clauses,
+    session: &Session,
+) -> Option<Vec<(Option<&'a str>, Option<usize>)>> {
+    let slots = alter_columns(old, clauses, Charsets { table: None, forced: None }, session).ok()?;
+    Some(slots.iter().map(|slot| (slot.old_name, slot.clause)).collect())
+}
+
 fn alter_period(old: &TableDefinition, clauses: &Clauses, new_name: impl Fn(&str) -> Option<String>) -> Option<Period> {
     let dropped = |period: &&Period| clauses.dropped_period.as_ref().is_some_and(|name| same_name(name, &period.name));
     if let Some(added) = clauses.period.as_ref().filter(|added| !added.if_not_exists || old.period.is_none()) {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use super::alter::{Defaults, alter};
 use super::parse::parse;
 use super::scope::{Definition, Scope, Table, warning};
-use super::syntax::{Clauses, CreateMode, DatabaseAction, Statement, TableBody, TableName, Target};
-use super::{Problem, rewritten};
-use crate::schema::{Generated, Outcome, Schema, SchemaChange, SchemaChangeKind, Session, TableDefinition};
+use super::syntax::{Clauses, CreateMode, DatabaseAction, MovedRows, Statement, TableBody, TableName, Target};
+use super::{Problem, effects, rewritten};
+use crate::schema::{Effect, Generated, Outcome, Schema, SchemaChange, SchemaChangeKind, Session, TableDefinition};
 
 impl Schema {
     /// Applies one statement of any kind. Only the first words are read of one that is not about tables or databases.
@@ -53,7 +53,7 @@ impl Scope<'_> {
             }),
             Statement::Truncate(name) => {
                 let table = self.opened(&name)?;
-                self.report(SchemaChangeKind::TruncateTable, &table, &table, self.get(&table));
+                self.report(SchemaChangeKind::TruncateTable, &table, &table, self.get(&table), vec![Effect::Truncated]);
                 Ok(())
             }
         }
@@ -81,6 +81,16 @@ impl Scope<'_> {
         }
         let name = self.schema.stored_name(&name).into_owned();
         let (old, server) = (self.schema.database_charset(&name), session.server_charset);
+        let content = self.schema.databases.get(&name).cloned();
+        let tables = content.iter().flat_map(|content| content.tables.keys().chain(content.unknown.keys()));
+        let dropped = tables.cloned().map(Effect::TableDropped).chain([Effect::DatabaseDropped]);
+        let effects = match action {
+            DatabaseAction::Create(mode, _) if mode.or_replace => dropped.chain([Effect::DatabaseCreated]).collect(),
+            DatabaseAction::Create(mode, _) if mode.if_not_exists && content.is_some() => Vec::new(),
+            DatabaseAction::Create(..) => vec![Effect::DatabaseCreated],
+            DatabaseAction::Alter(_) => Vec::new(),
+            DatabaseAction::Drop => dropped.collect(),
+        };
         let kind = match *action {
             DatabaseAction::Create(mode, charset) => {
                 let existed = old.is_some() || session.is_log() && self.schema.databases.contains_key(&name);
@@ -103,7 +113,7 @@ impl Scope<'_> {
         };
         let database_charset = self.schema.database_charset(&name);
         let (table, renamed_to, before, after) = (None, None, None, None);
-        let change = SchemaChange { kind, database: name, table, renamed_to, before, after, database_charset };
+        let change = SchemaChange { kind, database: name, table, renamed_to, before, after, database_charset, effects };
         self.outcome.changes.push(change);
         Ok(())
     }
@@ -135,7 +145,11 @@ impl Scope<'_> {
             let definition = self.or_warn(&table, defined);
             self.set(&table, definition);
         }
-        self.report(SchemaChangeKind::CreateTable, &table, &table, before);
+        let replaced = mode.or_replace.then(|| Effect::TableDropped(table.name.clone()));
+        let created = self.get(&table).map_or(Effect::Unknown, Effect::TableCreated);
+        let effects =
+            if mode.if_not_exists && may_exist { Vec::new() } else { replaced.into_iter().chain([created]).collect() };
+        self.report(SchemaChangeKind::CreateTable, &table, &table, before, effects);
         Ok(())
     }
 
@@ -201,13 +215,29 @@ impl Scope<'_> {
         if old != new || before.is_some() {
             self.set(&new, after.clone());
         }
-        self.report(kind, &old, &new, before);
+        let mut effects = match before.as_ref().zip(after.as_ref()) {
+            Some((before, after)) => effects::of_alter(before, after, clauses, self.session),
+            None => Vec::from_iter((clauses.redefines || before.is_some()).then_some(Effect::Unknown)),
+        };
+        effects.extend(clauses.moved_rows.as_ref().map(|rows| self.effect_on(rows)));
+        self.report(kind, &old, &new, before, effects);
         if let Some(name) = &clauses.partition_to_table {
             let table = self.real(name, false)?;
             self.set(&table, after);
-            self.report(SchemaChangeKind::CreateTable, &table, &table, None);
+            self.report(SchemaChangeKind::CreateTable, &table, &table, None, vec![Effect::Unknown]);
         }
         clauses.table_to_partition.iter().try_for_each(|name| self.drop_table(name, false, false))
+    }
+
+    fn effect_on(&mut self, rows: &MovedRows) -> Effect {
+        match rows {
+            MovedRows::All => Effect::Truncated,
+            MovedRows::Partitions(names) => Effect::PartitionsEmptied(names.clone()),
+            MovedRows::Exchanged(partition, other) => self.real(other, true).map_or(Effect::Unknown, |other| {
+                Effect::PartitionExchanged { partition: partition.clone(), database: other.database, table: other.name }
+            }),
+            MovedRows::Unknown => Effect::Unknown,
+        }
     }
 
     fn rename(&mut self, old_name: &TableName, new_name: &TableName) -> Result<(), Problem> {
@@ -217,7 +247,7 @@ impl Scope<'_> {
         let before = self.take(&old);
         let after = before.clone().and_then(|known| self.or_warn(&old, self.succeeded(old_name).map(|()| Some(known))));
         self.set(&new, after);
-        self.report(SchemaChangeKind::RenameTable, &old, &new, before);
+        self.report(SchemaChangeKind::RenameTable, &old, &new, before, Vec::new());
         Ok(())
     }
 
@@ -228,8 +258,11 @@ impl Scope<'_> {
         } else {
             self.visible(name, !if_exists)?
         };
+        // Only a database that is known tells that a table was not in it.
+        let is_absent = if_exists && !self.exists(&table) && self.schema.database_charset(&table.database).is_some();
+        let effects = Vec::from_iter((!is_absent).then(|| Effect::TableDropped(table.name.clone())));
         let before = self.take(&table);
-        self.report(SchemaChangeKind::DropTable, &table, &table, before);
+        self.report(SchemaChangeKind::DropTable, &table, &table, before, effects);
         Ok(())
     }
 }

@@ -2,7 +2,9 @@
 
 mod alter;
 mod column;
+mod effects;
 mod execute;
+mod fill;
 mod keys;
 mod labels;
 mod parse;

@@ -6,7 +6,7 @@ use super::Problem;
 use super::syntax::TableName;
 use crate::error::{Error, ErrorKind};
 use crate::schema::catalog::TemporaryName;
-use crate::schema::{Outcome, Schema, SchemaChange, SchemaChangeKind, Session, TableDefinition};
+use crate::schema::{Effect, Outcome, Schema, SchemaChange, SchemaChangeKind, Session, TableDefinition};
 
 /// A log that never drops its temporary tables must not fill the memory.
 const MAX_TEMPORARY_TABLES: usize = 4096;
@@ -103,8 +103,18 @@ impl Scope<'_> {
     }
 
     /// `new` is the table's name afterwards.
-    pub(super) fn report(&mut self, kind: SchemaChangeKind, old: &Table, new: &Table, before: Definition) {
+    pub(super) fn report(
+        &mut self,
+        kind: SchemaChangeKind,
+        old: &Table,
+        new: &Table,
+        before: Definition,
+        mut effects: Vec<Effect>,
+    ) {
         if !old.temporary {
+            let renamed = || Effect::TableRenamed { database: new.database.clone(), table: new.name.clone() };
+            effects.extend((old != new).then(renamed));
+            effects.extend((self.session.failed && !effects.contains(&Effect::Unknown)).then_some(Effect::Unknown));
             self.outcome.changes.push(SchemaChange {
                 kind,
                 database: old.database.clone(),
@@ -113,6 +123,7 @@ impl Scope<'_> {
                 before,
                 after: self.get(new),
                 database_charset: self.schema.database_charset(&new.database),
+                effects,
             });
         }
     }

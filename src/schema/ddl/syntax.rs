@@ -84,6 +84,7 @@ pub(super) struct Clauses {
     pub(super) rename_to: Option<TableName>,
     pub(super) partition_to_table: Option<TableName>,
     pub(super) table_to_partition: Option<TableName>,
+    pub(super) moved_rows: Option<MovedRows>,
     /// Whether a clause makes the server work the definition out anew, as all but a few do.
     pub(super) redefines: bool,
     /// Whether every clause has `IF EXISTS` or `IF NOT EXISTS`.
@@ -110,7 +111,31 @@ pub(super) struct ColumnClause {
     pub(super) replaces: Option<Target>,
     pub(super) if_not_exists: bool,
     pub(super) place: Option<Place>,
+    pub(super) default: Option<DefaultClause>,
+    /// `AUTO_INCREMENT`
+    pub(super) counts_up: bool,
     pub(super) offset: usize,
+}
+
+pub(super) struct DefaultClause {
+    pub(super) sql: String,
+    pub(super) literal: Literal,
+}
+
+pub(super) enum Literal {
+    Null,
+    /// As written, with any sign.
+    Number(String),
+    String(String),
+    Other,
+}
+
+/// Rows that go or move with no rows events.
+pub(super) enum MovedRows {
+    All,
+    Partitions(Vec<String>),
+    Exchanged(String, TableName),
+    Unknown,
 }
 
 pub(super) enum Place {

@@ -6,6 +6,7 @@ use super::Tokens;
 use super::column::{Prelude, column};
 use super::key::{at_key, key};
 use super::literal::{charset_clause, value};
+use super::moved_rows::moved_rows;
 use super::table::{elements, option};
 use super::token::{Parsed, at_clause_end, column_name, keyword, name, skip_until, table_name};
 use crate::schema::ddl::syntax::{CharsetClause, Clauses, ColumnEdit, TableName, Target};
@@ -43,6 +44,7 @@ pub(super) fn alter_clauses<'a>(mut input: Tokens<'a>, clauses: &mut Clauses) ->
             && !input.at("CONVERT PARTITION|CONVERT TABLE")
             && (input.session.server.is_mariadb() || !input.at("OPTIMIZE"))
             && !input.at("ENABLE KEYS|DISABLE KEYS|ALGORITHM|LOCK|ANALYZE|CHECK|DISCARD|IMPORT|REPAIR|TRUNCATE");
+        clauses.moved_rows = moved_rows(input).or(clauses.moved_rows.take());
         match clause(input, clauses) {
             Ok((rest, ())) => input = rest.past_symbol(b','),
             Err(error) => {

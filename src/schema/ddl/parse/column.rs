@@ -7,6 +7,7 @@ use nom::sequence::preceded;
 
 use super::Tokens;
 use super::data_type::data_type;
+use super::default::default_clause;
 use super::key::references;
 use super::literal::{charset_clause, value};
 use super::token::{Parsed, at_clause_end, column_name, group, keyword, name, skip, symbol};
@@ -71,7 +72,9 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
     let serial = at_type.at("SERIAL");
     let (mut nullable, mut zerofill) = (serial.then_some(false), false);
     let (mut primary, mut unique, mut foreign) = (false, serial, false);
+    let (mut default, mut counts_up) = (None, serial);
     while !at_clause_end(input) && !input.at("FIRST|AFTER|PARTITION BY|REMOVE PARTITIONING") {
+        let start = input;
         let found;
         (input, found) = match attribute(input) {
             // A server has accepted this word, so it is some vendor's, and not a misspelt UNSIGNED.
@@ -80,6 +83,8 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
             }
             other => other?,
         };
+        counts_up |= start.at("AUTO_INCREMENT|SERIAL");
+        default = start.after("DEFAULT").map(|value| default_clause(value, input)).or(default);
         match found {
             Attribute::Unsigned => definition.unsigned = true,
             Attribute::Zerofill => (definition.unsigned, zerofill) = (true, true),
@@ -119,7 +124,16 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
     }));
     let first = keyword("FIRST").map(|()| Place::First);
     let (input, place) = opt(alt((first, preceded(keyword("AFTER"), self::name).map(Place::After)))).parse(input)?;
-    clauses.columns.push(ColumnClause { definition, labels, replaces, if_not_exists, place, offset });
+    clauses.columns.push(ColumnClause {
+        definition,
+        labels,
+        replaces,
+        if_not_exists,
+        place,
+        default,
+        counts_up,
+        offset,
+    });
     Ok((input, ()))
 }
 

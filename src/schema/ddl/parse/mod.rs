@@ -3,8 +3,10 @@
 mod alter;
 mod column;
 mod data_type;
+mod default;
 mod key;
 mod literal;
+mod moved_rows;
 mod statement;
 mod table;
 mod token;

@@ -11,7 +11,7 @@ use super::literal::charset_option;
 use super::table::{sequence_body, sequence_options, table_body};
 use super::token::{Parsed, end, keyword, list, name, past_wait, skip_until, table_name};
 use crate::schema::ddl::Problem;
-use crate::schema::ddl::syntax::{Clauses, CreateMode, DatabaseAction, KeyClause, Statement, TableName};
+use crate::schema::ddl::syntax::{Clauses, CreateMode, DatabaseAction, KeyClause, MovedRows, Statement, TableName};
 use crate::schema::{SchemaChangeKind, Session};
 
 /// `None` if the statement is not about tables or databases, and an error if it is not clear which it is about.
@@ -90,13 +90,16 @@ fn alter(input: Tokens<'_>) -> Parsed<'_, Option<Statement>> {
         let (rest, charset) = charset_option(rest)?;
         return Ok((rest, Some(Statement::Database { name, action: DatabaseAction::Alter(charset) })));
     }
-    let input = input.past("ONLINE|OFFLINE").past("IGNORE").past("ONLINE");
+    let (input, ignores) = input.past("ONLINE|OFFLINE").flag("IGNORE");
+    let input = input.past("ONLINE");
     let Some(rest) = input.after("TABLE|SEQUENCE") else { return Ok((input, None)) };
     let (rest, if_exists) = rest.flag("IF EXISTS");
     let (rest, name) = table_name(rest)?;
     let (rest, mut clauses) = (past_wait(rest), Box::new(Clauses { if_exists, ..Clauses::default() }));
     let parsed = if input.at("TABLE") { alter_clauses(rest, &mut clauses) } else { sequence_options(rest) };
     let problem = parsed.err().map(Problem::from);
+    // It drops the rows that a new key, check or partitioning would refuse.
+    clauses.moved_rows = ignores.then_some(MovedRows::Unknown).or(clauses.moved_rows.take());
     Ok((rest, Some(Statement::AlterTable { name, kind: change_kind(rest), clauses, problem })))
 }
 
