@@ -78,7 +78,8 @@ def source_tables(server: Server) -> Tables:
         cursor.execute(
             """SELECT CONCAT(table_schema, '.', table_name), GROUP_CONCAT(CONCAT(
                  '`', column_name, '`', IF(data_type = 'bit', ' + 0', ''), ' `', column_name, '`'))
-               FROM information_schema.columns WHERE table_schema IN ('shop', 'doomed') GROUP BY 1"""
+               FROM information_schema.columns
+               WHERE table_schema IN ('shop', 'doomed') GROUP BY 1"""
         )
         tables = {}
         for name, columns in cursor.fetchall():
