@@ -6,7 +6,8 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::hint::black_box;
 
-use binlogue::{Body, Column, EventType, Reader, Result, Row, RowVisitor, Rows, Value};
+use binlogue::{Body, Change, ChangeDecoder, Column, Decoder, Event, EventType, Options, Reader, Result};
+use binlogue::{Row, RowVisitor, Rows, Value};
 
 thread_local! {
     /// One for each thread, since tests run side by side.
@@ -133,4 +134,129 @@ fn deserializing_into_borrowed_fields_allocates_nothing() {
         }
     };
     assert_eq!(growth(|rows| images(rows).for_each(read)), 0);
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    transactions: usize,
+    statements: usize,
+    /// In each statement.
+    pairs_of_rows: usize,
+}
+
+const SMALL: Shape = Shape { transactions: 200, statements: 1, pairs_of_rows: 1 };
+const SHOPS: [&str; 3] = ["mysql57-shop", "mysql84-shop", "mariadb-shop"];
+
+/// The events of a shop's log, with its first `INSERT` grown to `shape`.
+fn grown(case: &str, shape: Shape) -> Vec<Vec<u8>> {
+    let real = common::events_of(case);
+    let is_gtid = |event: &Event| matches!(event.body().unwrap(), Body::Gtid(_));
+    let rows = real.iter().position(|event| event.rows().unwrap().is_some()).unwrap();
+    let (gtid, sql) = (real[..rows].iter().rposition(is_gtid).unwrap(), rows - 2);
+    assert!(matches!(real[sql].body().unwrap(), Body::RowsQuery(_)));
+    let without_crc = |event: &Event| event.as_bytes()[..event.as_bytes().len() - 4].to_vec();
+    let mut real: Vec<_> = real.iter().map(without_crc).collect();
+    let (first_row, number_at) = if case.starts_with("mariadb") { (29, 19) } else { (31, 36) };
+    let more_rows = real[rows][first_row..].repeat(shape.pairs_of_rows - 1);
+    real[rows].extend(more_rows);
+
+    let mut events = real[..gtid].to_vec();
+    for number in 4..4 + shape.transactions as u64 {
+        real[gtid][number_at..][..8].copy_from_slice(&number.to_le_bytes());
+        events.extend_from_slice(&real[gtid..sql]);
+        (0..shape.statements).for_each(|_| events.extend_from_slice(&real[sql..=rows]));
+        events.push(real[rows + 1].clone());
+    }
+    let mut end = 4;
+    for event in &mut events {
+        let size = event.len() as u32 + 4;
+        end += size;
+        event[9..17].copy_from_slice(&[size.to_le_bytes(), end.to_le_bytes()].concat());
+        event.extend(crc32fast::hash(event).to_le_bytes());
+        event.shrink_to_fit();
+    }
+    events
+}
+
+/// Reads all of a change, and counts its rows.
+fn consume(change: Change) -> usize {
+    let Some(rows) = change.rows().unwrap() else { return 0 };
+    assert!(change.sql().unwrap().starts_with(b"INSERT"));
+    images(rows).map(|row| row.into_iter().for_each(|cell| touch(cell.value().unwrap()))).count()
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Way {
+    Memory,
+    File,
+    Stream,
+}
+
+impl Way {
+    fn allocations(self, case: &str, shape: Shape) -> usize {
+        let events = grown(case, shape);
+        let (log, file) = ([&b"\xfebin"[..], &events.concat()].concat(), tempfile::NamedTempFile::new().unwrap());
+        std::fs::write(&file, &log).unwrap();
+        let before = ALLOCATIONS.get();
+        let rows: usize = match self {
+            Self::Memory => Reader::from_bytes(log).changes().map(Result::unwrap).map(consume).sum(),
+            Self::File => Reader::open(&file).unwrap().changes().map(Result::unwrap).map(consume).sum(),
+            Self::Stream => {
+                let mut stream = ChangeDecoder::new(Decoder::for_stream(Options::new()));
+                let push = |event| {
+                    stream.push(event);
+                    std::iter::from_fn(|| stream.next_change().unwrap()).map(consume).sum::<usize>()
+                };
+                events.into_iter().map(push).sum()
+            }
+        };
+        let allocations = ALLOCATIONS.get() - before;
+        assert_eq!(rows, shape.transactions * shape.statements * shape.pairs_of_rows * 2);
+        allocations
+    }
+
+    fn growth(self, case: &str, from: Shape, to: Shape) -> usize {
+        let growth = self.allocations(case, to).saturating_sub(self.allocations(case, from));
+        println!("{case} {self:?} {to:?}: {growth} more");
+        growth
+    }
+}
+
+#[test]
+fn a_transaction_through_changes_allocates_at_most_once() {
+    for case in SHOPS {
+        for (statements, pairs_of_rows) in [(1, 1), (20, 1), (1, 100)] {
+            let shape = Shape { statements, pairs_of_rows, ..SMALL };
+            for way in [Way::Memory, Way::File] {
+                assert!(way.growth(case, shape, Shape { transactions: 400, ..shape }) <= 200);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_transaction_allocates_only_for_its_buffers() {
+    // From a file, one of this size is read twice.
+    let shape = Shape { transactions: 1, statements: 10_000, pairs_of_rows: 1 };
+    for case in SHOPS {
+        assert!(Way::Memory.growth(case, shape, Shape { transactions: 3, ..shape }) <= 2);
+        assert!(Way::File.growth(case, shape, Shape { statements: 20_000, ..shape }) <= 10_000 / 100);
+    }
+}
+
+#[test]
+fn a_row_allocates_nothing_through_changes_or_a_stream() {
+    for case in SHOPS {
+        for way in [Way::Memory, Way::Stream] {
+            assert_eq!(way.growth(case, SMALL, Shape { pairs_of_rows: 50, ..SMALL }), 0);
+        }
+    }
+}
+
+#[test]
+fn a_stream_allocates_at_most_once_for_each_push() {
+    let more = Shape { transactions: 400, ..SMALL };
+    for case in SHOPS {
+        assert!(Way::Stream.growth(case, SMALL, more) <= grown(case, more).len() - grown(case, SMALL).len());
+    }
 }

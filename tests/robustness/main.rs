@@ -16,4 +16,5 @@ mod output;
 mod round_trips;
 #[cfg(feature = "cli")]
 mod threads;
+mod transactions;
 mod unusual;
