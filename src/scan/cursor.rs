@@ -33,6 +33,8 @@ pub(super) struct Cursor {
     top: Option<GtidSet>,
     /// Whether the latest transaction came after that set, and was not given up.
     has_passed_latest: bool,
+    /// The last transaction after that set, of those before the checkpoint that was resumed from.
+    passed_over: Option<Gtid>,
     /// Whether a file has started, and no `Rotate` or `Stop` has ended it.
     is_in_file: bool,
     /// Whether the input may go back over what has been passed, which must not take the boundary with it.
@@ -112,6 +114,7 @@ impl Cursor {
 
     /// Takes an event from before the checkpoint that was resumed from.
     pub(super) fn pass_over(&mut self, event: &Event, gtid: Option<Gtid>) {
+        self.passed_over = gtid.filter(|gtid| self.gtids.contains(gtid)).or(self.passed_over);
         self.gtids.extend(gtid);
         if let Some(Ok(top)) = event.top_set() {
             self.take_top(top);
@@ -182,8 +185,15 @@ impl Cursor {
     fn before(&self, latest: &Transaction) -> Before<'_> {
         let start = self.next.as_ref().or(self.current.as_ref());
         let is_closed = start.is_none_or(|start| start.follows_closed_file);
-        let last = latest.gtid().filter(|_| self.has_passed_latest);
-        Before { gtids: &self.gtids, coverage: self.coverage, top: self.top.as_ref(), last, is_closed }
+        let last = latest.gtid().filter(|_| self.has_passed_latest).or(self.passed_over);
+        Before {
+            gtids: &self.gtids,
+            coverage: self.coverage,
+            top: self.top.as_ref(),
+            last,
+            is_closed,
+            may_repeat: self.holds_ground,
+        }
     }
 
     fn start_file(&mut self, format: &Event) {
@@ -194,6 +204,7 @@ impl Cursor {
     fn take_top(&mut self, top: GtidSet) {
         self.gtids = self.gtids.union(&top);
         (self.coverage, self.top, self.has_passed_latest) = (Coverage::Whole, Some(top), false);
+        self.passed_over = None;
     }
 
     /// Moves the boundary to a new file, as no `Rotate` does after a restart.

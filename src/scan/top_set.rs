@@ -43,6 +43,8 @@ pub(super) struct Before<'a> {
     pub(super) last: Option<Gtid>,
     /// Whether the file before ends with `Rotate` or `Stop`.
     pub(super) is_closed: bool,
+    /// Whether the input may start before its checkpoint, as a stream does.
+    pub(super) may_repeat: bool,
 }
 
 impl Before<'_> {
@@ -55,7 +57,9 @@ impl Before<'_> {
             let message = format!("the GTIDs go back: this file is from before {gone}, so it may be from another log");
             return loss(ErrorKind::MissingFile, message);
         }
-        let unseen = missing_from(self.gtids, top).filter(|_| self.coverage != Coverage::Unknown)?;
+        let Some(unseen) = missing_from(self.gtids, top).filter(|_| self.coverage != Coverage::Unknown) else {
+            return self.doubt_domains(top);
+        };
         if self.coverage == Coverage::Partial && !continues(self.gtids, &unseen) {
             let message = format!("this file comes after {unseen}, which the checkpoint does not hold");
             Some(Finding::Doubt(Error::new(ErrorKind::MissingFile, message)))
@@ -68,6 +72,15 @@ impl Before<'_> {
         } else {
             loss(ErrorKind::Truncated, format!("the file before this one is cut short: it lacks {unseen}"))
         }
+    }
+
+    /// A checkpoint does not say which transaction was the last, and MariaDB's numbers can be set out of order.
+    fn doubt_domains(&self, top: &GtidSet) -> Option<Finding> {
+        let ahead = missing_from(top, self.gtids).filter(|_| self.coverage == Coverage::Partial && !self.may_repeat)?;
+        let has_domain = |gtid: &Gtid| gtid.domain_id().is_some_and(|id| top.contains(&Gtid::mariadb(id, 0, 0)));
+        let gone = ahead.intervals().map(|run| *run.end()).find(has_domain)?;
+        let message = format!("the GTIDs go back: this file is from before {gone}, which the checkpoint holds");
+        Some(Finding::Doubt(Error::new(ErrorKind::MissingFile, message)))
     }
 }
 
