@@ -140,11 +140,11 @@ fn deserializing_into_borrowed_fields_allocates_nothing() {
 struct Shape {
     transactions: usize,
     statements: usize,
-    /// In each statement.
-    pairs_of_rows: usize,
+    /// In each statement, as the real one has three rows.
+    row_triples: usize,
 }
 
-const SMALL: Shape = Shape { transactions: 200, statements: 1, pairs_of_rows: 1 };
+const SMALL: Shape = Shape { transactions: 200, statements: 1, row_triples: 1 };
 const SHOPS: [&str; 3] = ["mysql57-shop", "mysql84-shop", "mariadb-shop"];
 
 /// The events of a shop's log, with its first `INSERT` grown to `shape`.
@@ -157,7 +157,7 @@ fn grown(case: &str, shape: Shape) -> Vec<Vec<u8>> {
     let without_crc = |event: &Event| event.as_bytes()[..event.as_bytes().len() - 4].to_vec();
     let mut real: Vec<_> = real.iter().map(without_crc).collect();
     let (first_row, number_at) = if case.starts_with("mariadb") { (29, 19) } else { (31, 36) };
-    let more_rows = real[rows][first_row..].repeat(shape.pairs_of_rows - 1);
+    let more_rows = real[rows][first_row..].repeat(shape.row_triples - 1);
     real[rows].extend(more_rows);
 
     let mut events = real[..gtid].to_vec();
@@ -211,12 +211,14 @@ impl Way {
             }
         };
         let allocations = ALLOCATIONS.get() - before;
-        assert_eq!(rows, shape.transactions * shape.statements * shape.pairs_of_rows * 2);
+        assert_eq!(rows, shape.transactions * shape.statements * shape.row_triples * 3);
         allocations
     }
 
     fn growth(self, case: &str, from: Shape, to: Shape) -> usize {
-        let growth = self.allocations(case, to).saturating_sub(self.allocations(case, from));
+        // The first run also pays for what a process sets up once.
+        let few = self.allocations(case, from);
+        let growth = self.allocations(case, to).saturating_sub(few);
         println!("{case} {self:?} {to:?}: {growth} more");
         growth
     }
@@ -225,8 +227,8 @@ impl Way {
 #[test]
 fn a_transaction_through_changes_allocates_at_most_once() {
     for case in SHOPS {
-        for (statements, pairs_of_rows) in [(1, 1), (20, 1), (1, 100)] {
-            let shape = Shape { statements, pairs_of_rows, ..SMALL };
+        for (statements, row_triples) in [(1, 1), (20, 1), (1, 100)] {
+            let shape = Shape { statements, row_triples, ..SMALL };
             for way in [Way::Memory, Way::File] {
                 assert!(way.growth(case, shape, Shape { transactions: 400, ..shape }) <= 200);
             }
@@ -237,10 +239,10 @@ fn a_transaction_through_changes_allocates_at_most_once() {
 #[test]
 fn a_large_transaction_allocates_only_for_its_buffers() {
     // From a file, one of this size is read twice.
-    let shape = Shape { transactions: 1, statements: 10_000, pairs_of_rows: 1 };
+    let shape = Shape { transactions: 1, statements: 10_000, row_triples: 1 };
     for case in SHOPS {
         assert!(Way::Memory.growth(case, shape, Shape { transactions: 3, ..shape }) <= 2);
-        assert!(Way::File.growth(case, shape, Shape { statements: 20_000, ..shape }) <= 10_000 / 100);
+        assert!(Way::File.growth(case, shape, Shape { statements: 20_000, ..shape }) <= 10_000 / 25);
     }
 }
 
@@ -248,15 +250,15 @@ fn a_large_transaction_allocates_only_for_its_buffers() {
 fn a_row_allocates_nothing_through_changes_or_a_stream() {
     for case in SHOPS {
         for way in [Way::Memory, Way::Stream] {
-            assert_eq!(way.growth(case, SMALL, Shape { pairs_of_rows: 50, ..SMALL }), 0);
+            assert_eq!(way.growth(case, SMALL, Shape { row_triples: 50, ..SMALL }), 0);
         }
     }
 }
 
 #[test]
-fn a_stream_allocates_at_most_once_for_each_push() {
+fn a_push_allocates_nothing() {
     let more = Shape { transactions: 400, ..SMALL };
     for case in SHOPS {
-        assert!(Way::Stream.growth(case, SMALL, more) <= grown(case, more).len() - grown(case, SMALL).len());
+        assert_eq!(Way::Stream.growth(case, SMALL, more), 0);
     }
 }

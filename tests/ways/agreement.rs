@@ -79,14 +79,15 @@ fn committed_changes_are_the_uncommitted_that_no_rollback_takes_back() {
     let is_plain = |change: &&Change| change.transaction().xa_id().is_none();
     let is_frame = |change: &Change| matches!(change.kind(), ChangeKind::Begin | ChangeKind::Commit);
     for input in Input::all() {
-        let kept = BTreeSet::from_iter(Run::whole(input.reader()).changes.iter().map(|it| place(it.event())));
+        let places = |run: Run| BTreeSet::from_iter(run.changes.iter().map(|change| place(change.event())));
+        let undone = &places(Run::tracked(input.reader())) - &places(Run::whole(input.reader()));
         input.check(input.selections(), |selection| {
             let changes = || input.reader().changes().select(selection.clone());
             let (committed, logged) = (Run::of(changes()), Run::polled(changes().uncommitted()));
             Run::of(changes().uncommitted().with_other_events()).without_others().assert_same(&logged, "other events");
             let transactions = logged.changes.chunk_by(|_, next| next.kind() != ChangeKind::Begin);
             let ended = transactions.filter(|all| all.last().unwrap().kind() == ChangeKind::Commit).flatten();
-            let left = ended.filter(is_plain).filter(|it| is_frame(it) || kept.contains(&place(it.event())));
+            let left = ended.filter(is_plain).filter(|it| is_frame(it) || !undone.contains(&place(it.event())));
             assert_same_lines(left.map(line), committed.changes.iter().filter(is_plain).map(line), "uncommitted");
             logged.assert_same_messages(&committed.without_outcome_warnings(), "uncommitted");
         });

@@ -116,6 +116,9 @@ impl Input {
 
     /// Tries `test` on a few values.
     pub fn check<S: Strategy>(&self, strategy: S, test: impl Fn(S::Value)) {
+        if std::env::var("BINLOGUE_CASE").is_ok_and(|case| !self.files[0].to_string_lossy().contains(&case)) {
+            return;
+        }
         let cases = std::env::var("PROPTEST_CASES").map_or(6, |cases| cases.parse().unwrap());
         let config = Config { cases, max_shrink_iters: 40, failure_persistence: None, ..Config::default() };
         let outcome = TestRunner::new(config).run(&strategy, |value| {

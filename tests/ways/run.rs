@@ -1,5 +1,6 @@
 //! What one way to read gave.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::task::Poll;
 
 use binlogue::{Change, ChangeDecoder, ChangeKind, Changes, Error, ErrorKind, Event, Reader, Result, Tracker};
@@ -107,8 +108,9 @@ pub fn assert_same_lines(given: impl Iterator<Item = String>, expected: impl Ite
 }
 
 pub fn place(event: &Event) -> String {
-    let crc = crc32fast::hash(event.as_bytes());
-    format!("{} {:?}:{}-{} {crc:x}", event.event_type(), event.file(), event.offset(), event.end_offset())
+    // Not a CRC32, which is the same for all events that end with their own.
+    let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(event.as_bytes());
+    format!("{} {:?}:{}-{} {hash:x}", event.event_type(), event.file(), event.offset(), event.end_offset())
 }
 
 /// An event, with the rows that a selection has left and the names that a schema has given.
