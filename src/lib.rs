@@ -18,6 +18,8 @@ mod codes;
 mod commit;
 mod decoder;
 mod digits;
+#[cfg(feature = "encryption")]
+mod encryption;
 mod error;
 mod event;
 pub mod format;
@@ -47,6 +49,8 @@ pub use change::{Change, ChangeKind, Checkpoint, Progress, Target, Tracker, Tran
 pub use codes::{ColumnType, EventType, Flavor};
 pub use commit::{ChangeDecoder, Changes, Seeker};
 pub use decoder::Decoder;
+#[cfg(feature = "encryption")]
+pub use encryption::Keyring;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{
     AlterPhase, BinlogCheckpoint, Body, DeleteFile, ExecuteLoadQuery, FileBlock, GtidEvent, GtidList, Heartbeat,

@@ -1,5 +1,7 @@
 //! Settings of the decoder.
 
+#[cfg(feature = "encryption")]
+use crate::encryption::Keyring;
 use crate::limits::Limits;
 use crate::schema::Schema;
 use crate::value::Charset;
@@ -15,6 +17,8 @@ pub struct Options {
     pub(crate) limits: Limits,
     pub(crate) assumed_charset: Option<Charset>,
     pub(crate) assume_signed: bool,
+    #[cfg(feature = "encryption")]
+    pub(crate) keyring: Keyring,
     pub(crate) schema: Schema,
 }
 
@@ -26,6 +30,8 @@ impl Default for Options {
             limits: Limits::default(),
             assumed_charset: None,
             assume_signed: false,
+            #[cfg(feature = "encryption")]
+            keyring: Keyring::new(),
             schema: Schema::new(),
         }
     }
@@ -61,6 +67,13 @@ impl Options {
     /// Sets the definitions that hold at the start of the input. The DDL in the log is applied to them.
     pub fn schema(mut self, schema: Schema) -> Self {
         self.schema = schema;
+        self
+    }
+
+    /// Sets the keys for encrypted files. Plain files can be among them.
+    #[cfg(feature = "encryption")]
+    pub fn keyring(mut self, keyring: Keyring) -> Self {
+        self.keyring = keyring;
         self
     }
 

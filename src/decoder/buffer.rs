@@ -109,6 +109,24 @@ impl Buffer {
         EventParts { block: &self.block, table: None, offset, start, size, event_type }
     }
 
+    /// Puts `bytes` in place of as many at the front.
+    #[cfg(feature = "encryption")]
+    pub(super) fn replace_front(&mut self, bytes: Bytes) {
+        let rest = self.block.bytes.slice_ref(self.front().get(bytes.len()..).unwrap_or_default());
+        self.queued += rest.len();
+        if !rest.is_empty() {
+            self.queue.push_front(rest);
+        }
+        self.set_block(bytes);
+    }
+
+    /// Puts as many other bytes in place of each piece, in order. No [`fill`](Self::fill) may be waiting.
+    #[cfg(feature = "encryption")]
+    pub(super) fn replace_all(&mut self, mut replace: impl FnMut(&[u8]) -> Bytes) {
+        self.set_block(replace(self.front()));
+        self.queue.iter_mut().for_each(|chunk| *chunk = replace(chunk));
+    }
+
     pub(super) fn clear(&mut self) {
         self.queue.clear();
         (self.spares, self.oldest_spare) = (Vec::new(), 0);

@@ -5,11 +5,12 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::Header;
 
 pub(crate) const MAGIC: [u8; 4] = *b"\xfebin";
+pub(super) const ENCRYPTED_MAGIC: &[u8] = b"\xfdbin";
 
 pub(crate) fn verify(start: &[u8]) -> Result<()> {
     match start {
         _ if start.starts_with(&MAGIC) => Ok(()),
-        [0xfd, b'b', b'i', b'n', ..] => Err(encrypted()),
+        _ if start.starts_with(ENCRYPTED_MAGIC) => Err(encrypted()),
         [0xfe, 0xfe, 0x0d, 0x01, ..] => {
             Err(Error::new(ErrorKind::Unsupported, "this is MariaDB's InnoDB-based binlog, which is not supported"))
         }
@@ -25,7 +26,8 @@ pub(crate) fn is_log(start: &[u8]) -> bool {
 }
 
 pub(super) fn encrypted() -> Error {
-    let message = "the log is encrypted; fetch it decrypted with `mysqlbinlog --read-from-remote-server --raw`";
+    let message =
+        "the log is encrypted; reading it takes a Reader or a Decoder with binlogue's cargo feature `encryption`";
     Error::new(ErrorKind::Encrypted, message)
 }
 

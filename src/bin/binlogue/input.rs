@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use binlogue::{Options, Reader, Result};
 
+use crate::keys::KeyFiles;
 use crate::limits::LimitOptions;
 use crate::progress;
 use crate::report::Report;
@@ -20,6 +21,11 @@ pub struct Input {
     #[command(flatten)]
     schema: SchemaFiles,
     #[command(flatten)]
+    keys: KeyFiles,
+    /// Do not verify CRCs, for files whose writer left stale ones
+    #[arg(long)]
+    no_verify_checksums: bool,
+    #[command(flatten)]
     limits: LimitOptions,
     /// Show no progress bar
     #[arg(long)]
@@ -34,9 +40,10 @@ impl Input {
     }
 
     pub fn events(&self, follow: bool, report: &Report) -> Result<Reader> {
+        let options = Options::new().verify_checksums(!self.no_verify_checksums).keyring(self.keys.load()?);
         let (limits, reader) = (self.limits.limits()?, Reader::open_all(&self.paths)?);
         let reader =
-            reader.with_options(Options::new().salvage(self.salvage).limits(limits).schema(self.schema.load(report)?));
+            reader.with_options(options.salvage(self.salvage).limits(limits).schema(self.schema.load(report)?));
         Ok(match (follow, self.no_progress) {
             (true, _) => reader.follow(),
             (false, true) => reader,

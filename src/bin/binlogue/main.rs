@@ -10,6 +10,7 @@ mod events;
 mod events_json;
 mod format;
 mod input;
+mod keys;
 mod largest;
 mod limits;
 mod locate;

@@ -67,6 +67,9 @@ fn advice(kind: ErrorKind) -> Option<&'static str> {
         ErrorKind::Checksum | ErrorKind::Malformed => {
             Some("look for another copy of the file, such as on a replica, or use --salvage to read past the damage")
         }
+        ErrorKind::Encrypted => {
+            Some("--keyring needs the server's keyring or key file as it was when the log was copied")
+        }
         ErrorKind::LimitExceeded => Some("if you trust the input, raise the limit with --limit NAME=N"),
         _ => None,
     }

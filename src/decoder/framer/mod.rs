@@ -1,5 +1,7 @@
 //! Cutting bytes into events: where each starts, whether it is intact, and which format it is in.
 
+#[cfg(feature = "encryption")]
+mod decryption;
 mod echo;
 mod recovery;
 
@@ -19,6 +21,8 @@ use crate::event::{Body, CRC_LEN, Event, EventParts, Extras, FormatDescription, 
 use crate::limits::Limits;
 use crate::options::Options;
 
+const PERCONA_START_ENCRYPTION: EventType = EventType(159);
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
     BeforeMagic,
@@ -26,7 +30,7 @@ enum State {
     InFile,
     /// A replication stream: no magic bytes, and positions come from the headers.
     InStream,
-    /// MariaDB has said that the rest of the file is encrypted.
+    /// The rest of the file is encrypted, and [`Framer::lock`] says why it cannot be read.
     Encrypted,
     /// Getting past [`Framer::damage`].
     Damaged,
@@ -47,6 +51,11 @@ pub(super) struct Framer {
     pub(super) is_inflated: bool,
     damage: Option<Box<Damage>>,
     echo: Echo,
+    #[cfg(feature = "encryption")]
+    cipher: Option<Box<decryption::Cipher>>,
+    /// The offset from which the buffer holds encrypted events.
+    plain_until: u64,
+    lock: Option<Error>,
     /// That of the last event taken.
     log_pos: u32,
     /// What `log_pos` is ahead of the offset by, after bytes were lost or added.
@@ -67,6 +76,10 @@ impl Framer {
             is_inflated: false,
             damage: None,
             echo: Echo::default(),
+            #[cfg(feature = "encryption")]
+            cipher: None,
+            plain_until: u64::MAX,
+            lock: None,
             log_pos: 0,
             shift: 0,
             at_end: false,
@@ -75,6 +88,8 @@ impl Framer {
 
     #[inline]
     pub(super) fn push(&mut self, chunk: Bytes) {
+        #[cfg(feature = "encryption")]
+        let chunk = self.decrypt_chunk(chunk);
         self.buffer.push(chunk);
     }
 
@@ -121,7 +136,7 @@ impl Framer {
         let bytes = front.get(..header.size() as usize)?;
         let data = bytes.get(Header::LEN..bytes.len().wrapping_sub(origin.crc_len))?;
         if self.intact_ahead == 0 {
-            let is_framed = self.state == State::InFile
+            let is_framed = self.state == State::InFile && self.offset < self.plain_until
                 || origin.kind == LogKind::Stream && !lacks_format(origin) && self.echo.is_over();
             if !is_framed || bytes.starts_with(&MAGIC) || bytes.len() > options.limits.event_size {
                 return None;
@@ -166,11 +181,11 @@ impl Framer {
         if !self.drop_echo() {
             return Ok(None);
         }
-        let Some(header) = self.next_header()? else { return Ok(None) };
+        let Some(header) = self.next_header(options)? else { return Ok(None) };
         let size = header.size() as usize;
         self.check_header(header, options)?;
         if self.has_damaged_size(header, options) {
-            return Err(Error::new(ErrorKind::Malformed, "the header is damaged: its size and its log_pos disagree"));
+            return Err(damaged_size());
         }
         if !self.buffer.fill(size) {
             return Ok(None);
@@ -192,30 +207,53 @@ impl Framer {
             }
             // A server decrypts what it sends to a replica, and marks this event as one to ignore.
             EventType::START_ENCRYPTION if self.state == State::InFile && !header.is_ignorable() => {
-                self.state = State::Encrypted;
+                #[cfg(feature = "encryption")]
+                self.start_encryption(&event, options);
+                #[cfg(not(feature = "encryption"))]
+                {
+                    self.state = State::Encrypted;
+                }
+            }
+            PERCONA_START_ENCRYPTION if self.state == State::InFile && !header.is_ignorable() => {
+                let message = "the log is encrypted by Percona Server 5.7, whose format is not supported; fetch it \
+                               decrypted with `mysqlbinlog --read-from-remote-server --raw`";
+                return Err(event.pinpoint(Error::new(ErrorKind::Encrypted, message)));
             }
             _ => {}
         }
         Ok(Some(event))
     }
 
-    fn next_header(&mut self) -> Result<Option<Header>> {
+    #[cfg_attr(not(feature = "encryption"), expect(unused_variables, reason = "only keys are needed"))]
+    fn next_header(&mut self, options: &Options) -> Result<Option<Header>> {
         if self.state == State::InFile && self.buffer.fill(Header::LEN) && magic::starts_file(self.buffer.front()) {
             let name = self.next_file.take();
             self.change_origin(|origin| origin.file = name);
-            (self.state, self.offset, self.shift) = (State::BeforeMagic, 0, 0);
+            (self.state, self.offset, self.shift, self.plain_until) = (State::BeforeMagic, 0, 0, u64::MAX);
         }
         match self.state {
-            State::Encrypted => return Err(magic::encrypted()),
+            State::Encrypted => return Err(self.why_locked()),
             State::BeforeMagic if !self.buffer.fill(MAGIC.len()) => return Ok(None),
             State::BeforeMagic => {
+                #[cfg(feature = "encryption")]
+                if !self.open_encrypted_file(options)? {
+                    return Ok(None);
+                }
                 magic::verify(self.buffer.front())?;
                 self.buffer.advance(MAGIC.len());
                 (self.state, self.offset) = (State::BeforeFormat, MAGIC.len() as u64);
             }
             _ => {}
         }
+        #[cfg(feature = "encryption")]
+        if self.state == State::InFile && !self.decrypt_events(options)? {
+            return Ok(None);
+        }
         Ok(self.buffer.header())
+    }
+
+    fn why_locked(&self) -> Error {
+        self.lock.clone().unwrap_or_else(magic::encrypted)
     }
 
     fn check_header(&self, header: Header, options: &Options) -> Result<()> {
@@ -302,8 +340,11 @@ impl Framer {
         let header = left.first_chunk().map(Header::new);
         let cut = if self.buffer.origin().in_use { ErrorKind::Unfinished } else { ErrorKind::Truncated };
         let error = match (self.state, header) {
-            (State::Encrypted, _) => magic::encrypted(),
+            (State::Encrypted, _) => self.why_locked(),
             (State::BeforeMagic, _) if left.is_empty() => Error::new(ErrorKind::NotBinlog, "the input is empty"),
+            (State::BeforeMagic, _) if left.starts_with(magic::ENCRYPTED_MAGIC) => {
+                Error::new(ErrorKind::Truncated, "the input ends inside its encryption header")
+            }
             (State::BeforeMagic, _) if !MAGIC.starts_with(left) => {
                 return magic::verify(left).map_err(|e| self.pinpoint(e));
             }
@@ -315,7 +356,8 @@ impl Framer {
             }
             (_, Some(header)) => {
                 let message = format!("the input ends after {} of the event's {} bytes", left.len(), header.size());
-                Error::new(cut, message).in_event(header.event_type())
+                let error = Error::new(cut, message);
+                if self.offset < self.plain_until { error.in_event(header.event_type()) } else { error }
             }
             (_, None) => Error::new(cut, "the input ends inside an event's header"),
         };
@@ -326,6 +368,10 @@ impl Framer {
 pub(crate) fn too_small(header: Header) -> Error {
     let message = format!("the header gives a size of {} bytes, which is too small for an event", header.size());
     Error::new(ErrorKind::Malformed, message)
+}
+
+fn damaged_size() -> Error {
+    Error::new(ErrorKind::Malformed, "the header is damaged: its size and its log_pos disagree")
 }
 
 fn changes_framing(event_type: EventType) -> bool {

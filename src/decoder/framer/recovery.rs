@@ -8,7 +8,7 @@ use crate::options::Options;
 use crate::salvage::Loss;
 
 /// The bytes of a doubtful size are waited for only up to this.
-const MAX_AWAITED: usize = 1 << 20;
+pub(super) const MAX_AWAITED: usize = 1 << 20;
 
 impl Framer {
     /// Starts to get past the event that gave `cause`, or gives that back.
@@ -97,6 +97,7 @@ impl Framer {
     /// Whether a header's `log_pos` shows its size to be wrong.
     pub(super) fn contradicts_size(&self, header: Header) -> bool {
         self.buffer.origin().kind == LogKind::Binlog
+            && self.offset < self.plain_until
             && header.log_pos() != 0
             && shift_of(header, self.offset) != self.shift
     }
