@@ -21,7 +21,7 @@ pub struct Limits {
     /// largest `max_allowed_packet`. A compressed transaction or file is unpacked in pieces, so this bounds each
     /// event in it. 33 KB of zstd can inflate to this much, so lower it for input that you do not trust.
     pub inflated_size: usize,
-    /// Bytes of history that a compressed transaction may ask for. The default, 128 MiB, is what level 22 uses.
+    /// Bytes of history that a compressed transaction or a zstd file may ask for. The default, 128 MiB, is what level 22 uses.
     pub zstd_window: usize,
     /// Nesting of a JSON document. Servers allow 100; the default is 150.
     pub json_depth: u8,

@@ -2,6 +2,8 @@
 
 use crate::sql::{Kind, Tokens, tokens};
 
+const DUMMY: &[u8] = b"# Dummy event replacing event type ";
+
 /// What a `Query` event does to its transaction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Control<'a> {
@@ -18,6 +20,8 @@ pub(crate) enum Control<'a> {
     /// MySQL's `CREATE TABLE ... START TRANSACTION`, after which come the rows of a `CREATE ... SELECT`.
     StatementThatBegins,
     Statement,
+    /// What MariaDB sends in place of an event that the reader has not said that it knows, cut to that event's size.
+    Dummy,
 }
 
 impl<'a> Control<'a> {
@@ -30,6 +34,12 @@ impl<'a> Control<'a> {
         // MySQL ends each transaction on a table that has none with this.
         if sql == b"COMMIT" {
             return Self::Commit;
+        }
+        if sql.starts_with(b"#")
+            && sql.iter().zip(DUMMY).all(|(byte, expected)| byte == expected)
+            && !sql.contains(&b'\n')
+        {
+            return Self::Dummy;
         }
         let start = tokens(sql);
         let alone = |word| start.after(word).is_some_and(|next| next.kind == Kind::End);

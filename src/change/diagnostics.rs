@@ -15,6 +15,7 @@ pub(crate) struct Diagnostics {
     warnings: Vec<Error>,
     /// The databases whose statement-logged DML has been mentioned.
     statement_logged: BTreeSet<Option<String>>,
+    has_met_dummy: bool,
     /// Says that changes may have been lost. It is given after the changes that come before it.
     pub(crate) fault: Option<Error>,
 }
@@ -50,6 +51,14 @@ impl Diagnostics {
     #[inline]
     pub(crate) fn take_warnings(&mut self) -> Vec<Error> {
         std::mem::take(&mut self.warnings)
+    }
+
+    pub(crate) fn warn_of_dummy(&mut self, event: &Event) {
+        if !std::mem::replace(&mut self.has_met_dummy, true) {
+            let message = "MariaDB has sent dummy events in place of its GTIDs and annotations; before asking it for \
+                           the stream, SET @mariadb_slave_capability = 4";
+            self.warn_at(event, ErrorKind::Unsupported, message);
+        }
     }
 
     /// Warns, once for each database, if a statement is DML, whose rows are not in the log.

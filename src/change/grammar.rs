@@ -283,6 +283,10 @@ impl Grammar {
             }
             Control::Statement => return self.statement(event, &query, false, diagnostics),
             Control::StatementThatBegins => return self.statement(event, &query, true, diagnostics),
+            Control::Dummy => {
+                diagnostics.warn_of_dummy(event);
+                return self.stay(Role::Other);
+            }
             Control::Nothing => return self.stay(Role::Other),
             Control::Savepoint(_) => (Role::Savepoint, None),
             Control::RollbackTo(_) => (Role::RollbackTo, None),

@@ -10,21 +10,28 @@ use super::index;
 use super::text::Text;
 use crate::decoder::is_log;
 use crate::error::Result;
+use crate::limits::Limits;
+
+const GTID_INDEX_MAGIC: &[u8] = b"\xfe\xfe\x0c\x01";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Content {
     Log,
     Index,
+    GtidIndex,
     Text,
     /// Left to the decoder, which says what is wrong with it.
     Other,
 }
 
 /// What the stream holds, and all of it, decompressed.
-pub(super) fn recognise(stream: Stream) -> Result<(Content, Stream)> {
-    let (start, mut stream) = peek(decompressed(stream)?)?;
+pub(super) fn recognise(stream: Stream, limits: &Limits) -> Result<(Content, Stream)> {
+    let (start, mut stream) = peek(decompressed(stream, limits)?)?;
     if is_log(&start) {
         return Ok((Content::Log, stream));
+    }
+    if start.starts_with(GTID_INDEX_MAGIC) {
+        return Ok((Content::GtidIndex, stream));
     }
     let mut page = Vec::new();
     stream.by_ref().take(PAGE_SIZE as u64).read_to_end(&mut page)?;
@@ -33,7 +40,7 @@ pub(super) fn recognise(stream: Stream) -> Result<(Content, Stream)> {
 
 /// Only for a regular file, which can be opened again.
 pub(super) fn recognise_file(path: &Path) -> Result<(Content, Stream)> {
-    recognise(Box::new(File::open(path)?))
+    recognise(Box::new(File::open(path)?), &Limits::default())
 }
 
 fn classify(page: &[u8]) -> Content {

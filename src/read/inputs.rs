@@ -63,7 +63,12 @@ pub(super) fn find_log(path: &Path) -> Option<PathBuf> {
 enum Given {
     File(Input),
     Folder(Vec<Input>),
-    Index { folder: PathBuf, logs: Vec<Input> },
+    /// The `.idx` that MariaDB 11 keeps beside each log.
+    GtidIndex(Input),
+    Index {
+        folder: PathBuf,
+        logs: Vec<Input>,
+    },
 }
 
 /// The files to read, in order, each once. It fails only if the first path does.
@@ -79,9 +84,13 @@ pub(super) fn expand(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<Input>>
     let name = |one: &Given| if let Given::File(input) = one { Some(input.name.clone()) } else { None };
     let named: HashSet<_> = given.iter().filter_map(name).collect();
 
+    let has_logs = given.iter().any(|one| !matches!(one, Given::GtidIndex(_)));
     let mut inputs = Vec::new();
     for one in given {
         match one {
+            // A glob has caught it.
+            Given::GtidIndex(_) if has_logs => {}
+            Given::GtidIndex(input) => inputs.push(input),
             Given::File(input) => inputs.push(input),
             // A glob has caught the index. What it lists elsewhere or in vain was not asked for.
             Given::Index { folder, logs } if logs.iter().any(|log| named.contains(&log.name)) => {
@@ -115,6 +124,7 @@ fn examine(input: Input) -> Result<Given> {
         Ok((Content::Index, text)) => {
             Ok(Given::Index { logs: index::listed(text, input.folder())?, folder: input.folder().to_owned() })
         }
+        Ok((Content::GtidIndex, _)) => Ok(Given::GtidIndex(input)),
         // What is wrong with the content comes when it is read.
         _ => Ok(fs::File::open(&input.path).map(|_| Given::File(input))?),
     }

@@ -273,7 +273,7 @@ impl Reader {
         if is_compressed(&start) {
             self.decoder.mark_inflated();
         }
-        Ok(match (recognise(stream)?, &self.input) {
+        Ok(match (recognise(stream, &self.options().limits)?, &self.input) {
             // An index in a regular file was expanded at the start. Bytes from the caller never lead to other files.
             ((Content::Index, text), Some(input)) if input.is_pipe => {
                 let logs = index::listed(text, if input.name.is_empty() { Path::new("") } else { input.folder() })?;

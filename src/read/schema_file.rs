@@ -47,7 +47,7 @@ pub(super) fn load(
     default_database: Option<&str>,
     named_after: Option<(&str, Option<&str>)>,
 ) -> Result<Loaded> {
-    let (start, stream) = peek(decompressed(Box::new(read))?)?;
+    let (start, stream) = peek(decompressed(Box::new(read), &crate::Limits::default())?)?;
     if let [0xfe | 0xfd, b'b', b'i', b'n', ..] = start.as_slice() {
         return Err(no_definition("the file is a binlog, not SQL"));
     }

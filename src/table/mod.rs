@@ -75,6 +75,10 @@ impl Table {
     /// | (n + 7) / 8  | which columns can be NULL                |
     /// | rest         | optional metadata                        |
     pub(crate) fn parse(table_map: &[u8], post_header_len: u8, server: Server, options: &Options) -> Result<Self> {
+        if let [5, 1, patch @ ..18] = server.version {
+            let message = format!("MySQL 5.1.{patch} logs rows in a form from before 5.1.18, which is not supported");
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
         let (input, (id, flags)) = id_and_flags(table_map, post_header_len)?;
         let (input, (database, _, name, _)) = (metadata::name, byte, metadata::name, byte).parse(input)?;
         let mut table = Self {

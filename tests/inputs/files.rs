@@ -252,3 +252,39 @@ fn no_checkpoint_passes_a_cut_that_the_gtids_after_a_restart_show() {
         assert_eq!(before + whole().resume(checkpoint).unwrap().map(Result::unwrap).count(), whole().count());
     }
 }
+
+#[test]
+fn a_glob_that_catches_mariadbs_gtid_index_passes_over_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let index = folder.path().join("mysql-bin.000001.idx");
+    fs::write(&index, b"\xfe\xfe\x0c\x01\x01\0\0\0").unwrap();
+    let mut paths = Vec::from_iter(NAMES.map(|name| common::testdata(CASE).join(name)));
+    paths.insert(1, index.clone());
+    assert_whole(Reader::open_all(paths).unwrap());
+    assert_eq!(Reader::open(index).unwrap().next().unwrap().unwrap_err().kind(), ErrorKind::NotBinlog);
+}
+
+#[cfg(all(feature = "flate2", feature = "zstd"))]
+#[test]
+fn zeros_may_follow_a_gzip_and_a_long_zstd_window_can_be_allowed() {
+    use std::io::Write;
+
+    let log = fs::read(common::testdata(CASE).join(NAMES[0])).unwrap();
+    let count =
+        |reader: Reader| reader.collect::<Result<Vec<_>, _>>().map(|events| events.len()).map_err(|it| it.kind());
+    let whole = count(Reader::from_bytes(log.clone()));
+    let gzip = |bytes: &[u8]| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        encoder.write_all(bytes).and_then(|()| encoder.finish()).unwrap()
+    };
+    let padded = [gzip(&log[..999]), gzip(&log[999..]), vec![0; 70_000]].concat();
+    assert_eq!(count(Reader::from_bytes(padded.clone())), whole);
+    assert!(count(Reader::from_bytes([&padded[..], b"more"].concat())).is_err());
+
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.window_log(28).and_then(|()| encoder.write_all(&log)).unwrap();
+    let (packed, mut limits) = (encoder.finish().unwrap(), binlogue::Limits::default());
+    assert_eq!(count(Reader::from_bytes(packed.clone())), Err(ErrorKind::LimitExceeded));
+    limits.zstd_window = 1 << 28;
+    assert_eq!(count(Reader::from_bytes(packed).with_options(binlogue::Options::new().limits(limits))), whole);
+}

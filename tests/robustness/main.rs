@@ -18,3 +18,4 @@ mod round_trips;
 mod threads;
 mod transactions;
 mod unusual;
+mod vendors;
