@@ -58,7 +58,7 @@ pub use event::{
     Xid,
 };
 pub use event::{Cell, Cells, Event, FormatDescription, Header, Image, Operation, Row, RowChange, RowChanges};
-pub use event::{RowVisitor, Rows, TransactionPayload};
+pub use event::{OwnedRow, OwnedRowChange, RowVisitor, Rows, TransactionPayload};
 pub use limits::Limits;
 pub use options::Options;
 #[cfg(feature = "canal")]
@@ -73,7 +73,7 @@ pub use schema::{
 pub use select::Selection;
 pub use table::{Column, Table};
 pub use value::{Bit, Charset, Collation, Date, DateTime, Decimal, Int, Time, Timestamp};
-pub use value::{Enum, Geometry, Label, Set, Str, Value, Vector};
+pub use value::{Enum, Geometry, Label, OwnedValue, Set, Str, Value, Vector};
 pub use value::{
     Json, JsonArray, JsonBuf, JsonDiff, JsonDiffIter, JsonDiffOperation, JsonDiffs, JsonObject, JsonValue, JsonVisitor,
 };
@@ -85,3 +85,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/streaming.md")]
 struct Streaming;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/types.md")]
+struct Types;

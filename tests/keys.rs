@@ -2,7 +2,9 @@
 
 mod common;
 
-use binlogue::{RowChange, Table};
+use std::collections::{BTreeSet, HashSet};
+
+use binlogue::{Options, RowChange, Table};
 
 const CASES: [&str; 2] = ["mysql84-keys-minimal", "mariadb-keys-minimal"];
 
@@ -26,4 +28,31 @@ fn the_key_is_what_a_minimal_before_image_holds() {
         tables.dedup();
         assert_eq!(tables, ["paired(b,a)", "promoted(b,a)", "prefixed(body)", "nullable()", "widened(i,d,t,s,e,f)"]);
     }
+}
+
+#[test]
+fn a_key_finds_its_row_again_after_its_columns_change_type() {
+    for case in CASES {
+        let events = common::events_of(case);
+        let changes = common::changes_in(&events);
+        let [.., RowChange::Insert { after }, RowChange::Delete { before }] = changes[..] else { panic!("{case}") };
+        let (old, new) = (after.key().unwrap(), before.key().unwrap());
+        assert_eq!((old[1].to_string().len(), new[1].to_string().len()), (4, 23));
+        assert!(HashSet::from([old.clone()]).contains(&new), "{old:?} {new:?}");
+        assert!(BTreeSet::from([old]).contains(&new));
+    }
+}
+
+#[test]
+fn a_row_that_does_not_show_its_whole_key_has_none() {
+    let events = common::events_of("mysql84-keys-minimal");
+    let changes = common::changes_in(&events);
+    let RowChange::Update { before, after } = changes[2] else { panic!("not an update") };
+    assert_eq!(Vec::from_iter(before.key().unwrap().iter().map(ToString::to_string)), ["x", "2"]);
+    assert_eq!(after.key().unwrap_err().column(), Some("b"));
+    let keyless = changes.iter().filter_map(RowChange::after).find(|row| row.table().name() == "nullable").unwrap();
+    assert_eq!(keyless.key().unwrap_err().table(), Some("lab.nullable"));
+
+    let bare = common::events_without_ddl("mysql57-shop", Options::new());
+    assert!(common::changes_in(&bare)[0].after().unwrap().key().is_err());
 }

@@ -6,11 +6,13 @@ mod common;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt::Debug;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use binlogue::{Charset, ErrorKind, Options, Reader, Row};
 use common::{after_images, changes_in, events_of, events_without_ddl, selected};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
 fn base64_bytes(text: &Json) -> Vec<u8> {
@@ -296,5 +298,105 @@ fn a_vector_gives_its_floats_and_a_geometry_its_parts() {
         let shape: Shape = field(row, "p").unwrap();
         assert_eq!(shape.srid, expected["p"]["srid"]);
         assert_eq!(shape.wkb, base64_bytes(&expected["p"]["wkb"]));
+    }
+}
+
+#[test]
+fn any_row_becomes_a_json_value() {
+    for (case, table) in [("mysql84-types", "bytes"), ("mysql84-types", "shapes"), ("mariadb-types", "bytes")] {
+        for (row, mut expected) in after_images(&events_of(case), case, table) {
+            with_byte_arrays(&mut expected);
+            assert_eq!(row.deserialize::<Json>().unwrap(), expected);
+        }
+    }
+    for case in
+        common::readable_cases().iter().filter(|case| !case.ends_with("json-minimal") && !case.ends_with("relay"))
+    {
+        for change in changes_in(&events_of(case)) {
+            for row in [change.before(), change.after()].into_iter().flatten() {
+                assert_eq!(row.deserialize::<Json>().unwrap().as_object().unwrap().len(), row.len(), "{case}");
+            }
+        }
+    }
+}
+
+/// Reads a table's columns after the first. `parse` gives what their text means, if it fits. Returns how many did.
+fn read_as<T: DeserializeOwned + PartialEq + Debug>(table: &str, parse: impl Fn(&str) -> Option<T>) -> usize {
+    let mut fitted = 0;
+    for (row, selected) in after_images(&events_of("mysql84-types"), "mysql84-types", table) {
+        for (name, text) in selected.as_object().unwrap().iter().filter_map(|(name, it)| Some((name, it.as_str()?))) {
+            match field::<T>(row, name) {
+                Ok(value) => assert_eq!(Some(value), parse(text), "{text}"),
+                Err(error) => assert!(parse(text).is_none() && !error.message().contains(text), "{text}: {error}"),
+            }
+            fitted += usize::from(parse(text).is_some());
+        }
+    }
+    fitted
+}
+
+fn micros_of(time: &str) -> i64 {
+    let fields = time.trim_start_matches('-').split(':').map(|field| field.parse::<f64>().unwrap());
+    let micros = (fields.fold(0.0, |sum, field| sum * 60.0 + field) * 1e6).round() as i64;
+    if time.starts_with('-') { -micros } else { micros }
+}
+
+#[test]
+fn jiff_takes_each_date_and_time_that_it_can_hold() {
+    use jiff::{SignedDuration, Timestamp, civil, tz::TimeZone};
+
+    assert_eq!(read_as("dates", |text| text.parse::<civil::Date>().ok()), 3);
+    assert_eq!(read_as("datetimes", |text| text.parse::<civil::DateTime>().ok()), 28);
+    assert_eq!(read_as("timestamps", |text| text.parse::<Timestamp>().ok()), 29);
+    assert_eq!(read_as("timestamps", |text| Some(jiff::ZonedDateTime::new(text.parse().ok()?, TimeZone::UTC))), 29);
+    assert_eq!(read_as("times", |text| Some(SignedDuration::from_micros(micros_of(text)))), 63);
+    assert!(read_as("times", |text| text.parse::<civil::Time>().ok()) >= 14);
+    // Neither is a part dropped, nor a time zone made up.
+    read_as::<civil::Date>("datetimes", |_| None);
+    read_as::<civil::Time>("timestamps", |_| None);
+    read_as::<Timestamp>("datetimes", |_| None);
+}
+
+#[test]
+fn time_takes_each_date_and_time_that_it_can_hold() {
+    use time::format_description::well_known::{Iso8601, Rfc3339};
+    use time::{Date, Duration, OffsetDateTime, PrimitiveDateTime, Time, UtcDateTime};
+
+    #[derive(Debug, Deserialize, PartialEq)]
+    struct AsRfc3339(#[serde(with = "time::serde::rfc3339")] OffsetDateTime);
+    #[derive(Debug, Deserialize, PartialEq)]
+    struct Optional(#[serde(with = "time::serde::rfc3339::option")] Option<OffsetDateTime>);
+
+    let exact =
+        time::macros::format_description!("[year]-[month]-[day] [hour]:[minute]:[second][optional [.[subsecond]]]");
+    assert_eq!(read_as("dates", |text| Date::parse(text, &Iso8601::DATE).ok()), 3);
+    assert_eq!(read_as("datetimes", |text| PrimitiveDateTime::parse(text, exact).ok()), 28);
+    assert_eq!(read_as("timestamps", |text| OffsetDateTime::parse(text, &Rfc3339).ok()), 29);
+    assert_eq!(read_as("timestamps", |text| OffsetDateTime::parse(text, &Rfc3339).ok().map(AsRfc3339)), 29);
+    assert_eq!(read_as("timestamps", |text| Some(Optional(Some(OffsetDateTime::parse(text, &Rfc3339).ok()?)))), 29);
+    assert_eq!(read_as("timestamps", |text| UtcDateTime::parse(text, &Rfc3339).ok()), 29);
+    assert_eq!(read_as("times", |text| Some(Duration::microseconds(micros_of(text)))), 63);
+    let of_day = |text: &str| Some(micros_of(text)).filter(|micros| (0..86_400_000_000).contains(micros));
+    assert!(read_as("times", |text| Some(Time::MIDNIGHT + Duration::microseconds(of_day(text)?))) >= 14);
+    read_as::<OffsetDateTime>("datetimes", |_| None);
+    read_as::<Date>("datetimes", |_| None);
+}
+
+#[test]
+fn a_big_decimal_takes_every_decimal() {
+    assert_eq!(read_as("decimals", |text| text.parse::<bigdecimal::BigDecimal>().ok()), 27);
+}
+
+#[test]
+fn a_uuid_is_read_from_its_own_type_from_binary_and_from_text() {
+    // Without the DDL, the column is a BINARY(16) whose trailing zeros are not logged.
+    let case = "mariadb-column-kinds";
+    for events in [events_of(case), events_without_ddl(case, Options::new())] {
+        for (row, selected) in after_images(&events, case, "hosts") {
+            assert_eq!(json!(field::<Option<uuid::Uuid>>(row, "u").unwrap()), selected["u"]);
+            if let Some(text) = selected["u"].as_str() {
+                assert_eq!(uuid::Uuid::deserialize(binlogue::Value::from(text)).unwrap().to_string(), text);
+            }
+        }
     }
 }

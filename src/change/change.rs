@@ -32,6 +32,10 @@ pub enum ChangeKind {
 }
 
 /// One step of a transaction. Like an [`Event`], it is cheap to clone and can be sent to another thread.
+///
+/// It keeps the whole buffer that it was read into alive, which for a file is 128 KiB or more. So 200 small changes
+/// from all over a log can hold over 20 MB. To keep rows for long, use
+/// [`RowChange::into_owned`](crate::RowChange::into_owned).
 #[derive(Clone, Debug)]
 pub struct Change {
     pub(crate) kind: ChangeKind,

@@ -286,6 +286,12 @@ impl Event {
         event
     }
 
+    /// What [`pinpoint`](Self::pinpoint) needs, and no more. It is never given out, as it has no header or body.
+    pub(crate) fn without_bytes(&self) -> Self {
+        let block = Block { bytes: Bytes::new(), origin: Arc::clone(&self.block.origin), extras: None };
+        Self { block: Arc::new(block), table: self.table.clone(), start: 0, ..*self }
+    }
+
     /// Moves the event to a block of its own. A small one is copied, so that it does not keep a whole buffer alive.
     #[cold]
     pub(crate) fn detach(&mut self, origin: Arc<Origin>, extras: Extras) {

@@ -52,7 +52,7 @@ pub use query::Query;
 pub(crate) use query::QueryContext;
 pub use rand::Rand;
 pub use rotate::Rotate;
-pub use rows::{Cell, Cells, Image, Operation, Row, RowChange, RowChanges, RowVisitor, Rows};
+pub use rows::{Cell, Cells, Image, Operation, OwnedRow, OwnedRowChange, Row, RowChange, RowChanges, RowVisitor, Rows};
 pub use rows_query::RowsQuery;
 pub use status_vars::StatusVars;
 pub use transaction_payload::TransactionPayload;

@@ -6,7 +6,7 @@
 use std::num::NonZeroU32;
 
 use super::bit_field::BitField;
-use crate::digits::{Sink, display_as_text, power_of_ten};
+use crate::digits::{Sink, StackText, display_as_text, power_of_ten};
 use crate::error::Fault;
 use crate::wire::{Parsed, be_uint, fail, take};
 
@@ -140,14 +140,14 @@ fn word_limit(digits: u8) -> u64 {
 
 /// A DECIMAL of up to 65 digits. It displays with its declared scale: `12.50`.
 ///
-/// Two decimals are equal if they have the same digits, precision and scale.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Decimals compare as numbers, so `1.5` equals `1.50`.
+#[derive(Clone, Copy)]
 pub struct Decimal<'a> {
     digits: Digits<'a>,
     form: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 enum Digits<'a> {
     /// The magnitude without its point, for a precision of at most `WORD_DIGITS`.
     Word(u64),
@@ -190,6 +190,22 @@ impl Decimal<'_> {
         Some(if self.is_negative() { -magnitude } else { magnitude })
     }
 
+    /// Groups of nine digits before and after the point, each with the number's sign, so that they sort as it does.
+    pub(super) fn aligned_groups(self) -> [[i32; 9]; 2] {
+        let mut text = StackText::new();
+        self.put_text(&mut text);
+        let (sign, whole, fraction) = split(text.as_str());
+        let group = |digits: &[u8]| sign * digits.iter().fold(0, |sum, digit| sum * 10 + i32::from(digit - b'0'));
+        let [mut before, mut after] = [[0; 9]; 2];
+        for (slot, digits) in before.iter_mut().rev().zip(whole.as_bytes().rchunks(9)) {
+            *slot = group(digits);
+        }
+        for (slot, digits) in after.iter_mut().zip(fraction.as_bytes().chunks(9)) {
+            *slot = group(digits) * power_of_ten(9 - digits.len() as u8) as i32;
+        }
+        [before, after]
+    }
+
     #[inline]
     pub(crate) fn put_text(self, out: &mut impl Sink) {
         let magnitude = match self.digits {
@@ -225,3 +241,64 @@ impl Decimal<'_> {
 }
 
 display_as_text!(Decimal<'_>);
+
+/// The sign as 1 or -1, what is before the point, and what is after it.
+fn split(text: &str) -> (i32, &str, &str) {
+    let (sign, magnitude) = text.strip_prefix('-').map_or((1, text), |magnitude| (-1, magnitude));
+    let (whole, fraction) = magnitude.split_once('.').unwrap_or((magnitude, ""));
+    (sign, whole, fraction)
+}
+
+/// A [`Decimal`] that owns its digits.
+#[derive(Clone)]
+pub(super) enum OwnedDecimal {
+    Word { magnitude: u64, form: u64 },
+    Groups { packed: Box<[u8]>, form: u64 },
+}
+
+impl From<Decimal<'_>> for OwnedDecimal {
+    fn from(Decimal { digits, form }: Decimal<'_>) -> Self {
+        match digits {
+            Digits::Word(magnitude) => Self::Word { magnitude, form },
+            Digits::Groups(packed) => Self::Groups { packed: packed.into(), form },
+        }
+    }
+}
+
+impl OwnedDecimal {
+    /// The scale is as written, and the precision is the least that holds the number.
+    pub(super) fn parse(text: &str) -> Option<Self> {
+        let (sign, whole, fraction) = split(text);
+        if whole.is_empty() || text.ends_with('.') {
+            return None;
+        }
+        let whole = match whole.trim_start_matches('0') {
+            "" if fraction.is_empty() => "0",
+            significant => significant,
+        };
+        let (precision, scale) = ((whole.len() + fraction.len()).try_into().ok()?, fraction.len().try_into().ok()?);
+        let layout = DecimalLayout::new(precision, scale)?;
+        let (mut digits, mut packed) = (whole.chars().chain(fraction.chars()), Vec::new());
+        for count in group_digits(precision, scale) {
+            let group =
+                digits.by_ref().take(count.into()).try_fold(0u32, |sum, digit| Some(sum * 10 + digit.to_digit(10)?))?;
+            let stored = if sign < 0 { !group } else { group };
+            packed.extend(stored.to_be_bytes().into_iter().skip((4 - stored_size(count)).into()));
+        }
+        *packed.first_mut()? ^= 0x80;
+        layout.parse(&packed).ok().map(|(_, decimal)| decimal.into())
+    }
+
+    pub(super) fn as_decimal(&self) -> Decimal<'_> {
+        match *self {
+            Self::Word { magnitude, form } => Decimal { digits: Digits::Word(magnitude), form },
+            Self::Groups { ref packed, form } => Decimal { digits: Digits::Groups(packed), form },
+        }
+    }
+
+    /// The number, if it is short enough to borrow nothing.
+    pub(super) fn to_static(&self) -> Option<Decimal<'static>> {
+        let Self::Word { magnitude, form } = *self else { return None };
+        Some(Decimal { digits: Digits::Word(magnitude), form })
+    }
+}

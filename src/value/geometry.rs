@@ -3,7 +3,7 @@
 /// A GEOMETRY of any kind: an SRID and well-known binary.
 ///
 /// The coordinates are as stored. For a geographic SRID, MySQL 8 stores longitude first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Geometry<'a>(&'a [u8]);
 
 impl<'a> Geometry<'a> {

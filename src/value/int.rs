@@ -8,7 +8,9 @@ use crate::error::{Error, ErrorKind};
 ///
 /// A log without metadata does not say whether a column is unsigned, so a value with its top bit set has two
 /// readings. [`get`](Self::get) and the `TryFrom` conversions refuse to choose; `Display` reads it as signed.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+///
+/// Integers compare as numbers, whatever their width. One with two readings equals only another with the same two.
+#[derive(Clone, Copy)]
 pub struct Int {
     bits: u64,
     form: u64,
@@ -84,8 +86,8 @@ macro_rules! int_conversions {
 }
 int_conversions!(i8, i16, i32, i64, i128, u8, u16, u32, u64, u128);
 
-/// A BIT(n). It displays as a decimal number.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A BIT(n). It displays and compares as a number.
+#[derive(Clone, Copy)]
 pub struct Bit {
     bits: u64,
     width: u64,

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::sync::Arc;
 
 use super::charset::Charset;
 use super::string::put_hex;
@@ -52,13 +53,17 @@ impl Label {
 }
 
 /// A column's labels, if they are known. Values point at this, which keeps them two words long.
-pub(crate) type Labels = Option<Box<[Label]>>;
+/// Owned values share them.
+pub(crate) type Labels = Option<Arc<[Label]>>;
 
 /// An ENUM. It displays as its label, or as its index if that is not known.
-#[derive(Clone, Copy, PartialEq, Eq)]
+///
+/// It compares by its label too, not by its place among the labels. One with no label compares by its index, and
+/// comes first.
+#[derive(Clone, Copy)]
 pub struct Enum<'a> {
     index: usize,
-    labels: &'a Labels,
+    pub(super) labels: &'a Labels,
 }
 
 impl<'a> Enum<'a> {
@@ -97,10 +102,12 @@ impl<'a> Enum<'a> {
 }
 
 /// A SET. It displays as its labels joined by commas, or as its bits if one of them is not known.
-#[derive(Clone, Copy, PartialEq, Eq)]
+///
+/// It compares by its labels too, whatever their declared order, or else by its bits.
+#[derive(Clone, Copy)]
 pub struct Set<'a> {
     bits: u64,
-    labels: &'a Labels,
+    pub(super) labels: &'a Labels,
 }
 
 impl<'a> Set<'a> {

@@ -2,6 +2,8 @@
 
 mod bit_field;
 mod charset;
+mod compare;
+mod construct;
 mod convert;
 mod decimal;
 mod float;
@@ -12,6 +14,7 @@ pub(crate) mod java;
 mod json;
 mod labels;
 pub(crate) mod number_text;
+mod owned;
 #[cfg(feature = "serde")]
 pub(crate) mod serde;
 mod string;
@@ -37,6 +40,7 @@ pub use json::{
 };
 pub(crate) use labels::Labels;
 pub use labels::{Enum, Label, Set};
+pub use owned::OwnedValue;
 pub use string::Str;
 pub(crate) use string::{Storage, StrStyle};
 pub use temporal::{Date, DateTime, Time, Timestamp};

@@ -32,13 +32,21 @@ pub(crate) struct StrStyle {
     pub(crate) storage: Storage,
 }
 
+impl StrStyle {
+    pub(super) const TEXT: Self = Self { collation: None, charset: Some(Charset::UTF8MB4), storage: Storage::Plain };
+    pub(super) const BINARY: Self = Self { charset: Some(Charset::BINARY), ..Self::TEXT };
+}
+
 /// A CHAR, VARCHAR, TEXT, BINARY, VARBINARY or BLOB; on MariaDB also a JSON, UUID, INET4 or INET6.
 ///
 /// It displays as its text, or in hexadecimal (`0x00FF`) if it is not text.
-#[derive(Clone, Copy, PartialEq, Eq)]
+///
+/// Strings compare by their bytes, which for text are those of its UTF-8, whatever its character set. No collation
+/// applies, so case, accents and trailing spaces count.
+#[derive(Clone, Copy)]
 pub struct Str<'a> {
     logged: &'a [u8],
-    style: &'a StrStyle,
+    pub(super) style: &'a StrStyle,
 }
 
 impl<'a> Str<'a> {

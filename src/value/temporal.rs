@@ -1,8 +1,5 @@
 //! Dates and times, as MySQL has them: with zero fields, and with times beyond a day.
 
-use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
-
 use super::bit_field::BitField;
 use crate::digits::{Sink, display_as_text, pair, power_of_ten};
 
@@ -50,6 +47,21 @@ impl Date {
         self == Self::ZERO
     }
 
+    /// `None` if the date is not in the calendar.
+    pub(super) fn days_since_epoch(self) -> Option<i64> {
+        let (year, month, day) = (i64::from(self.year()), i64::from(self.month()), i64::from(self.day()));
+        let last_day = match month {
+            0 => 0,
+            2 => 28 + i64::from(year % 4 == 0 && (year % 100 != 0 || year % 400 == 0)),
+            4 | 6 | 9 | 11 => 30,
+            _ => 31,
+        };
+        // Counting from March puts each leap day at the end of its year.
+        let (year, month) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
+        let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
+        (1..=last_day).contains(&day).then_some(year * 365 + leap_days + (month * 153 + 2) / 5 + day - 719_469)
+    }
+
     #[inline(always)]
     pub(crate) fn put_text(self, out: &mut impl Sink) {
         let ([y0, y1], [y2, y3]) = (pair((self.year() / 100) as u8), pair((self.year() % 100) as u8));
@@ -59,7 +71,9 @@ impl Date {
 }
 
 /// A TIME: a span from `-838:59:59` to `838:59:59`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+///
+/// Times compare as spans, whatever their precision.
+#[derive(Clone, Copy)]
 pub struct Time(u64);
 
 impl Time {
@@ -148,7 +162,9 @@ impl Time {
 }
 
 /// A DATETIME: a date and a time of day, in no time zone.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+///
+/// Its precision does not count in a comparison.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DateTime {
     date: Date,
     time: Time,
@@ -160,6 +176,11 @@ impl DateTime {
         let [hour, ..] = time;
         let time = Time::new(false, time, precision).filter(|_| hour < 24)?;
         Some(Self { date: Date::new(year, month, day)?, time })
+    }
+
+    /// `None` if `time` is not a time of day.
+    pub fn from_parts(date: Date, time: Time) -> Option<Self> {
+        (!time.is_negative() && time.hour() < 24).then_some(Self { date, time })
     }
 
     /// The date.
@@ -187,7 +208,7 @@ impl DateTime {
 /// It displays as `SELECT` does with `time_zone='+00:00'`; the alternate form, `{:#}`, is RFC 3339.
 ///
 /// Timestamps compare as instants, whatever their precision.
-#[derive(Clone, Copy, Eq)]
+#[derive(Clone, Copy)]
 pub struct Timestamp(u64);
 
 impl Timestamp {
@@ -278,33 +299,6 @@ impl Timestamp {
         out.put(*b"T");
         time.put_text(out);
         out.put(*b"Z");
-    }
-}
-
-impl PartialEq for Timestamp {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.as_micros() == other.as_micros()
-    }
-}
-
-impl Ord for Timestamp {
-    #[inline]
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.as_micros().cmp(&other.as_micros())
-    }
-}
-
-impl PartialOrd for Timestamp {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Hash for Timestamp {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.as_micros().hash(state);
     }
 }
 

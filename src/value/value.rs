@@ -49,7 +49,28 @@ use crate::error::Result;
 ///
 /// The bytes of a string, a GEOMETRY or a VECTOR are those that are stored, so text is in its column's character set.
 /// Binary data is a string only if it is valid UTF-8.
-#[derive(Clone, Copy, Debug, PartialEq)]
+///
+/// # Making one
+///
+/// Integers, `&str` and `&[u8]` have `From`, and [`Int`], [`Decimal`] and the dates and times have `FromStr`.
+/// [`OwnedValue::parse`](crate::OwnedValue::parse) makes a value of any type from what `SELECT` gave.
+///
+/// # Comparing
+///
+/// Values of one variant compare and hash by what they mean, not by their column's width, scale, precision or
+/// character set. Each type says how. Values of different variants are never equal, and NULL equals NULL and comes
+/// first.
+///
+/// ```
+/// use binlogue::Value;
+///
+/// assert_eq!(Value::from(1i8), Value::from(1u64));
+/// assert_eq!(Value::Time("06:30:00".parse()?), Value::Time("06:30:00.000".parse()?));
+/// assert!(Value::Decimal("9.5".parse()?) < Value::Decimal("10".parse()?));
+/// assert_ne!(Value::from(1), Value::Double(1.0));
+/// # Ok::<(), binlogue::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Value<'a> {
     /// SQL NULL. A column that was not logged has no value at all.

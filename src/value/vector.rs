@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::float::put_float;
 
-/// A VECTOR: an array of `f32`. It displays as `[1,2.5]`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A VECTOR: an array of `f32`. It displays as `[1,2.5]`, and compares element by element.
+#[derive(Clone, Copy)]
 pub struct Vector<'a>(&'a [[u8; 4]]);
 
 impl<'a> Vector<'a> {

@@ -16,15 +16,15 @@ const PARTIAL_JSON: u64 = 1;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape<'a> {
     pub(super) table: &'a Table,
-    present: &'a [u8],
+    pub(super) present: &'a [u8],
     pub(super) count: usize,
-    form: Form,
+    pub(super) form: Form,
 }
 
 /// Which bitmaps an image needs. It takes a whole word, so that a row is copied without any narrow moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(usize)]
-enum Form {
+pub(super) enum Form {
     /// Every column in turn, which needs no bitmap but that of NULLs.
     Plain,
     SomeColumns,

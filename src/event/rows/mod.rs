@@ -3,6 +3,7 @@
 mod changes;
 mod diffs;
 mod image;
+mod owned;
 #[cfg(feature = "write")]
 mod parts;
 mod retain;
@@ -15,6 +16,7 @@ use std::fmt;
 
 pub use self::changes::{RowChange, RowChanges};
 use self::image::Shape;
+pub use self::owned::{OwnedRow, OwnedRowChange};
 pub use self::row::{Cell, Cells, Row};
 pub use self::visit::{Image, RowVisitor};
 use super::{Event, Frame};

@@ -13,7 +13,7 @@ use crate::value::Value;
 /// With `binlog_row_image` below `FULL`, it holds only some columns. One that is left out is not NULL: it has no cell.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
-    event: &'a Event,
+    pub(super) event: &'a Event,
     pub(super) shape: Shape<'a>,
     /// The image, and whatever follows it in the event.
     pub(super) image: &'a [u8],
@@ -85,11 +85,6 @@ impl<'a> Row<'a> {
     /// The cell of the table's column at `index`, from 0, if it was logged. This walks the row up to it.
     pub fn get_at(&self, index: usize) -> Option<Cell<'a>> {
         self.iter().find(|cell| cell.column.index() == index)
-    }
-
-    #[cfg(feature = "serde")]
-    pub(crate) fn event(&self) -> &'a Event {
-        self.event
     }
 }
 

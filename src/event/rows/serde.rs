@@ -4,7 +4,7 @@ use serde::de::value::{BorrowedStrDeserializer, StrDeserializer};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, Error as _, MapAccess, SeqAccess, Visitor};
 use serde::ser::{Error as _, Serialize, SerializeMap, SerializeStruct, Serializer};
 
-use super::{Cell, Cells, Operation, Row, RowChange};
+use super::{Cell, Cells, Operation, OwnedRow, OwnedRowChange, Row, RowChange};
 use crate::error::{Error, Result};
 use crate::value::Value;
 use crate::value::number_text::with_text;
@@ -43,6 +43,20 @@ impl Serialize for RowChange<'_> {
     }
 }
 
+/// The same as its [`Row`].
+impl Serialize for OwnedRow {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.as_row().serialize(serializer)
+    }
+}
+
+/// The same as its [`RowChange`].
+impl Serialize for OwnedRowChange {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.as_change().serialize(serializer)
+    }
+}
+
 impl<'a> Row<'a> {
     /// Reads the row into your own type.
     ///
@@ -55,12 +69,14 @@ impl<'a> Row<'a> {
     ///
     /// | Column | Field |
     /// |---|---|
-    /// | Any | `String`, for the text that `SELECT` gives; an `Option`, for NULL |
-    /// | Integers, BIT, YEAR, DECIMAL | Any number that keeps every digit; `rust_decimal::Decimal` |
+    /// | Any | `String`, for the text that `SELECT` gives; an `Option`, for NULL; `serde_json::Value`, in which binary data is an array of numbers |
+    /// | Integers, BIT, YEAR, DECIMAL | Any number that keeps every digit; `rust_decimal::Decimal`, `BigDecimal` |
     /// | Integers, BIT | `bool`, for 0 and 1 |
     /// | FLOAT, DOUBLE | `f32`, `f64` |
-    /// | DATE, TIME, DATETIME | chrono's `NaiveDate`, `NaiveTime`, `NaiveDateTime` |
-    /// | TIMESTAMP | chrono's `DateTime<Utc>` |
+    /// | DATE, TIME, DATETIME | chrono's `NaiveDate`, `NaiveTime`, `NaiveDateTime`; jiff's `civil` types; time's `Date`, `Time`, `PrimitiveDateTime` |
+    /// | TIME | jiff's `SignedDuration`; time's `Duration` |
+    /// | TIMESTAMP | chrono's `DateTime<Utc>`; jiff's `Timestamp`, `ZonedDateTime`; time's `OffsetDateTime`, `UtcDateTime` |
+    /// | BINARY(16), text, MariaDB's UUID | `uuid::Uuid` |
     /// | Text | `Cow<str>`; `&str` if it is stored as UTF-8; as binary, for its stored bytes |
     /// | Binary | `Vec<u8>`, `[u8; N]`, `Cow<[u8]>`; `&[u8]` unless it is padded or compressed |
     /// | ENUM | An enum whose unit variants are spelt as the labels; `&str`; an integer, for its index from 1 |
@@ -102,7 +118,7 @@ impl<'a> Row<'a> {
     /// If a value is damaged, does not fit its field, or depends on metadata that is not known. The error has the
     /// file, offset, table and column.
     pub fn deserialize<T: Deserialize<'a>>(&self) -> Result<T> {
-        T::deserialize(RowDeserializer(*self)).map_err(|error| self.event().pinpoint(error))
+        T::deserialize(RowDeserializer(*self)).map_err(|error| self.event.pinpoint(error))
     }
 }
 

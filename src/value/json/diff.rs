@@ -85,6 +85,16 @@ impl<'a> JsonDiffs<'a> {
         apply(*self, before, self.bounds)
     }
 
+    /// A copy of the bytes and the limits, which only [`in_buffer`](Self::in_buffer) may read.
+    pub(crate) fn to_buffer(self) -> JsonBuf {
+        Json { bytes: self.bytes, bounds: self.bounds }.into()
+    }
+
+    pub(crate) fn in_buffer(buffer: &'a JsonBuf) -> Self {
+        let Json { bytes, bounds } = buffer.as_json();
+        Self { bytes, bounds }
+    }
+
     fn split_first(&mut self) -> Read<JsonDiff<'a>> {
         let counted = |input| packed_bytes(input).map_err(|_| Flaw::Diff);
         let (rest, operation) = match byte(std::mem::take(&mut self.bytes)) {
@@ -103,14 +113,6 @@ impl<'a> JsonDiffs<'a> {
         Ok(JsonDiff { operation, path, value })
     }
 }
-
-impl PartialEq for JsonDiffs<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.bytes == other.bytes
-    }
-}
-
-impl Eq for JsonDiffs<'_> {}
 
 impl fmt::Debug for JsonDiffs<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -28,8 +28,8 @@ use crate::error::Result;
 ///
 /// A damaged document gives an error of the kind [`InvalidValue`](crate::ErrorKind::InvalidValue).
 ///
-/// It displays as `SELECT` prints it, or as `<CAUSE>` if it cannot be read. Two documents are equal if their bytes
-/// are, and a server can store the same content in different bytes.
+/// It displays as `SELECT` prints it, or as `<CAUSE>` if it cannot be read. Documents compare by that text,
+/// since a server can store the same content in different bytes.
 ///
 /// # Picking out one member
 ///
@@ -91,14 +91,6 @@ impl<'a> Json<'a> {
         text::write::<true>(self, out)
     }
 }
-
-impl PartialEq for Json<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.bytes == other.bytes
-    }
-}
-
-impl Eq for Json<'_> {}
 
 impl fmt::Display for Json<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

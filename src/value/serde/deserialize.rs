@@ -6,20 +6,21 @@ use std::borrow::Cow;
 use serde::de::value::{MapDeserializer, SeqDeserializer};
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Visitor};
 
-use super::parts::{Part, visit_each_byte};
+use super::parts::{Part, visit_as_numbers, visit_each_byte};
 use super::serialize::Resolved;
+use super::time_crate;
 use crate::digits::{Sink, StackText};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::value::convert::{UNKNOWN_LABELS, UNRESOLVED_DIFFS, refuse, signed};
 use crate::value::number_text::{RUST_DECIMAL_DIGITS, fit_rust_decimal, same_digits, with_text};
 use crate::value::{DateTime, Int, Timestamp, Value};
 
 /// Whether a visitor makes a type under `path`.
 ///
-/// chrono and rust_decimal ask for a plain string, yet one refuses the text of `SELECT` and the other rounds it.
+/// chrono, jiff and rust_decimal ask for a plain string, yet refuse the text of `SELECT` or drop a part of it.
 /// serde has no other way to tell them from `String`, and a name does not depend on this crate's features.
 #[inline]
-fn makes<'de, V: Visitor<'de>>(path: &str) -> bool {
+pub(super) fn makes<'de, V: Visitor<'de>>(path: &str) -> bool {
     type_name::<V::Value>().starts_with(path)
 }
 
@@ -39,7 +40,21 @@ fn visit_datetime<'de, V: Visitor<'de>>(datetime: DateTime, visitor: V) -> Resul
 }
 
 fn visit_timestamp<'de, V: Visitor<'de>>(timestamp: Timestamp, visitor: V) -> Result<V::Value> {
-    visit_written(visitor, |text| timestamp.put_rfc3339(text))
+    visit_written(visitor, |text| {
+        timestamp.put_rfc3339(text);
+        if makes::<V>("jiff::zoned::") {
+            text.put(*b"[UTC]");
+        }
+    })
+}
+
+/// time's type asks for a string only through `time::serde::rfc3339` and its like.
+#[inline]
+fn makes_instant<'de, V: Visitor<'de>>() -> bool {
+    makes::<V>("chrono::datetime::")
+        || makes::<V>("jiff::timestamp::")
+        || makes::<V>("jiff::zoned::")
+        || makes::<V>("time::offset_date_time::") && type_name::<V>().starts_with("time::")
 }
 
 #[inline(always)]
@@ -77,7 +92,13 @@ fn visit_rust_decimal<'de, V: Visitor<'de>>(value: Value<'de>, visitor: V) -> Re
 fn visit_text<'de, V: Visitor<'de>>(value: Value<'de>, visitor: V) -> Result<V::Value> {
     match value {
         _ if makes::<V>("rust_decimal::") => visit_rust_decimal(value, visitor),
-        Value::Timestamp(timestamp) if !makes::<V>("chrono::datetime::") => visit_datetime(timestamp.to_utc(), visitor),
+        // These would take their own part of the text, and drop the rest.
+        Value::DateTime(_) | Value::Timestamp(_)
+            if makes::<V>("jiff::civil::date::") || makes::<V>("jiff::civil::time::") =>
+        {
+            refuse("the value has both a date and a time")
+        }
+        Value::Timestamp(timestamp) if !makes_instant::<V>() => visit_datetime(timestamp.to_utc(), visitor),
         Value::Timestamp(timestamp) => visit_timestamp(timestamp, visitor),
         Value::DateTime(datetime) => visit_datetime(datetime, visitor),
         Value::Date(date) => visit_written(visitor, |text| date.put_text(text)),
@@ -98,17 +119,21 @@ fn visit_text<'de, V: Visitor<'de>>(value: Value<'de>, visitor: V) -> Result<V::
     }
 }
 
-/// chrono's own words, such as "premature end of input", read like damage to the log.
+/// chrono's own words, such as "premature end of input", read like damage to the log, and jiff's quote the cell.
 #[cold]
-fn reword_chrono(value: Value<'_>, error: Error) -> Error {
-    let (column_type, field) = match value {
-        Value::Date(_) => ("DATE", "NaiveDate"),
-        Value::Time(_) => ("TIME", "NaiveTime"),
-        Value::DateTime(_) => ("DATETIME", "NaiveDateTime"),
-        Value::Timestamp(_) => ("TIMESTAMP", "DateTime<Utc>"),
+fn reword(value: Value<'_>, is_jiff: bool, error: Error) -> Error {
+    let (column_type, chrono, jiff) = match value {
+        Value::Date(_) => ("DATE", "`NaiveDate`", "`civil::Date`"),
+        Value::Time(_) => ("TIME", "`NaiveTime`", "`civil::Time` or `SignedDuration`"),
+        Value::DateTime(_) => ("DATETIME", "`NaiveDateTime`", "`civil::DateTime`"),
+        Value::Timestamp(_) => ("TIMESTAMP", "`DateTime<Utc>`", "`Timestamp` or `ZonedDateTime`"),
+        _ if is_jiff && error.kind() == ErrorKind::Conversion => {
+            return Error::custom("the value is not text that this type of jiff's can read");
+        }
         _ => return error,
     };
-    Error::custom(format_args!("a {column_type} needs chrono's `{field}`, and must be a value that this can hold"))
+    let (library, field) = if is_jiff { ("jiff", jiff) } else { ("chrono", chrono) };
+    Error::custom(format_args!("a {column_type} needs {library}'s {field}, and must be a value that this can hold"))
 }
 
 impl<'de> Resolved<'de> {
@@ -125,6 +150,7 @@ impl<'de> Resolved<'de> {
             Self::DateTime(datetime) => visit_datetime(datetime, visitor),
             Self::Timestamp(timestamp) => visit_timestamp(timestamp, visitor),
             Self::Text(text) => visit_cow(text, visitor),
+            Self::Bytes(bytes) if makes::<V>("serde_json::") => visit_as_numbers(&bytes, visitor),
             Self::Bytes(Cow::Borrowed(bytes)) => visitor.visit_borrowed_bytes(bytes),
             Self::Bytes(Cow::Owned(bytes)) => visitor.visit_byte_buf(bytes),
             Self::Diffs(_) => refuse(UNRESOLVED_DIFFS),
@@ -191,6 +217,11 @@ impl<'de> Deserializer<'de> for Value<'de> {
         if makes::<V>("rust_decimal::") {
             return visit_rust_decimal(self, visitor);
         }
+        if makes::<V>("time::")
+            && let Some(fields) = time_crate::fields::<V>(self)
+        {
+            return time_crate::visit(fields?, visitor);
+        }
         unless_json!(self.deserialize_any(visitor));
         Resolved::new(self)?.visit(visitor)
     }
@@ -213,8 +244,10 @@ impl<'de> Deserializer<'de> for Value<'de> {
     floats! { deserialize_f32 visit_f32 f32 deserialize_f64 visit_f64 f64 }
 
     fn deserialize_str<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visit_text(self, visitor)
-            .map_err(|error| if makes::<V>("chrono::") { reword_chrono(self, error) } else { error })
+        visit_text(self, visitor).map_err(|error| match makes::<V>("jiff::") {
+            is_jiff if is_jiff || makes::<V>("chrono::") => reword(self, is_jiff, error),
+            _ => error,
+        })
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

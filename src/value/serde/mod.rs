@@ -3,5 +3,6 @@
 mod deserialize;
 mod parts;
 mod serialize;
+mod time_crate;
 
 pub(crate) use serialize::Resolved;

@@ -3,6 +3,7 @@
 use serde::de::value::SeqDeserializer;
 use serde::de::{Deserializer, Error as _, IntoDeserializer, Unexpected, Visitor};
 
+use super::deserialize::makes;
 use crate::error::{Error, Result};
 use crate::value::Label;
 
@@ -20,6 +21,11 @@ pub(super) fn visit_each_byte<'de, V: Visitor<'de>>(bytes: &[u8], visitor: V) ->
     SeqDeserializer::new(bytes.iter().copied().map(Part::Byte)).deserialize_any(visitor)
 }
 
+/// `serde_json::Value` takes no bytes, and serializes them like this.
+pub(super) fn visit_as_numbers<'de, V: Visitor<'de>>(bytes: &[u8], visitor: V) -> Result<V::Value> {
+    SeqDeserializer::new(bytes.iter().copied()).deserialize_any(visitor)
+}
+
 impl<'de> Deserializer<'de> for Part<'de> {
     type Error = Error;
 
@@ -31,6 +37,7 @@ impl<'de> Deserializer<'de> for Part<'de> {
                 None => visitor.visit_borrowed_bytes(label.as_bytes()),
             },
             Self::Srid(srid) => visitor.visit_u32(srid),
+            Self::Wkb(bytes) if makes::<V>("serde_json::") => visit_as_numbers(bytes, visitor),
             Self::Wkb(bytes) => visitor.visit_borrowed_bytes(bytes),
         }
     }

@@ -37,7 +37,7 @@ enum Status {
 impl<'a> Order<'a> {
     /// Takes the columns in table order, as docs/types.md does.
     pub fn from_row(row: &Row<'a>) -> Result<Self> {
-        let mut cells = row.iter();
+        let mut cells = row.iter().filter(|_| row.len() == row.table().columns().len());
         let mut next = || cells.next().ok_or_else(|| Error::new(ErrorKind::Conversion, "too few columns"))?.value();
         Ok(Self {
             id: next()?.try_into()?,
