@@ -13,6 +13,8 @@ mod mysqlbinlog;
 mod output;
 #[cfg(feature = "json")]
 mod per_table;
+#[cfg(feature = "sql")]
+pub(crate) mod sql;
 mod text;
 
 pub use encoder::{Encoder, TimeZone};
@@ -30,4 +32,6 @@ pub use kafka::tidb::TidbEncoder;
 #[cfg(feature = "mysqlbinlog")]
 pub use mysqlbinlog::MysqlbinlogEncoder;
 pub use output::{Message, Output};
+#[cfg(feature = "sql")]
+pub use sql::SqlEncoder;
 pub use text::TextEncoder;

@@ -32,6 +32,8 @@ enum Format {
     Text,
     /// An object a line, lossless
     Json,
+    /// INSERT, UPDATE, DELETE and DDL, for the mysql client
+    Sql,
     /// Maxwell's JSON, a message a row
     Maxwell,
     /// Debezium's change events, without schemas
@@ -50,6 +52,7 @@ impl FormatArguments {
         let mut encoder: Box<dyn Encoder> = match self.format {
             Format::Text => Box::new(format::TextEncoder::new()),
             Format::Json => Box::new(format::JsonEncoder::new()),
+            Format::Sql => Box::new(format::SqlEncoder::new()),
             Format::Maxwell => Box::new(format::MaxwellEncoder::new()),
             Format::Debezium => Box::new(format::DebeziumEncoder::new()),
             Format::Mysqlbinlog => Box::new(format::MysqlbinlogEncoder::new()),
@@ -73,8 +76,12 @@ impl FormatArguments {
         self.format == Format::Text
     }
 
+    pub fn is_script(&self) -> bool {
+        self.format == Format::Sql
+    }
+
     fn is_for_kafka(&self) -> bool {
-        !matches!(self.format, Format::Text | Format::Json | Format::Mysqlbinlog)
+        !matches!(self.format, Format::Text | Format::Json | Format::Sql | Format::Mysqlbinlog)
     }
 
     /// Whether the format prints only rows and statements, each without regard to the changes before it.

@@ -18,6 +18,8 @@ use crate::parallel;
 use crate::report::Report;
 use crate::source::Source;
 
+const MAX_HELD_IN_MEMORY: usize = 4 << 20;
+
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   binlogue rows mysql-bin.000042
@@ -61,7 +63,9 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
         let encoder = format.is_stateless().then(|| format.encoder(source).ok()).flatten();
         BatchEncoder { encoder, out: format.output() }
     };
-    parallel::in_order(source.threads(), batches, new_worker, Printer { encoder, format, checkpoint, report })?;
+    let is_held = format.is_script() && !source.follows() && checkpoint.is_none();
+    let held = is_held.then(|| tempfile::spooled_tempfile(MAX_HELD_IN_MEMORY));
+    parallel::in_order(source.threads(), batches, new_worker, Printer { encoder, format, checkpoint, report, held })?;
     // A signal is the ordinary end of following.
     interrupt.filter(|_| !source.follows()).map_or(Ok(()), |interrupt| interrupt.take_effect())
 }

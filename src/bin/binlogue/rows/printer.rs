@@ -1,7 +1,10 @@
 //! Encoding batches, and printing them in order.
 
+use std::io::{BufRead, BufReader, Read, Seek, Write};
+
 use binlogue::Result;
 use binlogue::format::{Encoder, Output};
+use tempfile::SpooledTempFile;
 
 use super::batch::{AfterBatch, Batch, Note};
 use crate::checkpoint::CheckpointFile;
@@ -22,6 +25,8 @@ pub struct Printer {
     pub format: &'static FormatArguments,
     pub checkpoint: Option<CheckpointFile>,
     pub report: &'static Report,
+    /// Where a script waits until it is known to be whole.
+    pub held: Option<SpooledTempFile>,
 }
 
 impl Printer {
@@ -34,13 +39,29 @@ impl Printer {
             }
         }
         // What was not written must never be covered by a checkpoint.
-        stdout::write(&self.format.printed(out))?;
+        match &mut self.held {
+            Some(held) => held.write_all(out.as_bytes())?,
+            None => stdout::write(&self.format.printed(out))?,
+        }
         if out.as_bytes().len() > MAX_KEPT {
             *out = self.format.output();
         }
         out.clear();
         if let Some((file, checkpoint)) = self.checkpoint.as_mut().zip(batch.checkpoint.take()) {
             file.advance(*checkpoint);
+        }
+        Ok(())
+    }
+
+    fn release(&mut self) -> Result<()> {
+        let Some(mut held) = self.held.take() else { return Ok(()) };
+        held.rewind()?;
+        let (mut held, mut lines) = (BufReader::new(held), Vec::new());
+        // Whole lines, since a terminal is sent whole characters.
+        while held.by_ref().take(stdout::BATCH_SIZE as u64).read_to_end(&mut lines)? > 0 {
+            held.read_until(b'\n', &mut lines)?;
+            stdout::write(&lines)?;
+            lines.clear();
         }
         Ok(())
     }
@@ -84,7 +105,8 @@ impl Worker for BatchEncoder {
             AfterBatch::End(outcome) => {
                 let finished = printer.encoder.finish(&mut self.out);
                 printer.print(&mut batch, &mut self.out)?;
-                printer.save().and(outcome).and(finished)
+                printer.save().and(outcome).and(finished)?;
+                printer.release()
             }
         }
     }
