@@ -39,6 +39,8 @@ mod server;
 mod shared_map;
 mod sql;
 mod table;
+#[cfg(feature = "undo")]
+pub mod undo;
 mod utf8;
 mod value;
 mod wire;

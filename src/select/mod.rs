@@ -128,7 +128,7 @@ impl Selection {
     }
 
     /// Whether [`database`](Self::database) and [`table`](Self::table) admit a table, or with none, its database.
-    fn names_match(&self, database: &str, table: Option<&str>) -> bool {
+    pub(crate) fn names_match(&self, database: &str, table: Option<&str>) -> bool {
         (self.databases.is_empty() || self.databases.iter().any(|name| name == database))
             && (self.tables.is_empty() || self.tables.iter().any(|glob| glob.matches(database, table)))
     }

@@ -1,9 +1,12 @@
 //! Drafts of rows events.
 
+use nom::Parser;
+
 use super::Draft;
 use crate::codes::EventType;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::event::{Operation, Rows};
+use crate::wire::{byte, packed_bytes};
 
 impl<'a> Draft<'a> {
     pub(super) fn of_rows(rows: Rows<'a>) -> Result<Self> {
@@ -52,6 +55,38 @@ impl<'a> Draft<'a> {
         };
         (draft.event_type, draft.data) = (plain_type(operation, rows.is_version_1()), data.into());
         Ok(draft)
+    }
+
+    /// The `Table_map` of `rows`.
+    pub(crate) fn table_map_of(rows: &Rows<'a>) -> Self {
+        let post_header_len = rows.event().format().post_header_len(EventType::TABLE_MAP);
+        let data = (*rows.table().table_map).into();
+        Self { event_type: EventType::TABLE_MAP, post_header_len, data, ..Self::as_logged(rows.event()) }
+    }
+
+    /// Sets the id of a `Table_map` or a rows event.
+    pub(crate) fn set_table_id(&mut self, id: u32) {
+        let (len, id) = (self.table_id_len(), u64::from(id).to_le_bytes());
+        self.data.to_mut().iter_mut().zip(id).take(len).for_each(|(byte, new)| *byte = new);
+    }
+
+    /// Renames the table of a `Table_map`.
+    pub(crate) fn rename_table(&mut self, name: &str) -> Result<()> {
+        let (head, names) = self.data.split_at_checked(self.table_id_len() + 2).ok_or(Fault::Short)?;
+        let (tail, (database, _, _)) = (packed_bytes, byte, packed_bytes).parse(names)?;
+        let mut data = head.to_vec();
+        for (name, end) in [(database, &[0][..]), (name.as_bytes(), tail)] {
+            put_packed(&mut data, name.len() as u64);
+            data.extend(name.iter().chain(end));
+        }
+        self.data = data.into();
+        Ok(())
+    }
+
+    /// Makes a rows event run as under `foreign_key_checks=0`.
+    pub(crate) fn skip_foreign_key_checks(&mut self) {
+        let at = self.table_id_len();
+        self.data.to_mut().get_mut(at).into_iter().for_each(|flags| *flags |= Rows::NO_FOREIGN_KEY_CHECKS as u8);
     }
 
     /// Sets or clears `STMT_END_F`, which a statement's last rows event must have, and no other: a server drops rows

@@ -1,6 +1,8 @@
 //! The inputs that every command takes.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
 
 use binlogue::{Options, Reader, Result};
 
@@ -34,20 +36,42 @@ pub struct Input {
 
 impl Input {
     pub fn ends_in_pipe(&self) -> bool {
-        self.paths
-            .last()
-            .is_some_and(|path| path.as_os_str() == "-" || !path.is_file() && !path.is_dir() && path.exists())
+        self.paths.last().is_some_and(|path| is_pipe(path))
+    }
+
+    /// What opens the input, as often as it is called. A pipe is first copied to a temporary file.
+    pub fn reopenable(&self, report: &Report) -> Result<impl FnMut() -> Result<Reader>> {
+        let (options, mut paths, mut copies) = (self.options(report)?, self.paths.clone(), Vec::new());
+        for path in paths.iter_mut().filter(|path| is_pipe(path)) {
+            let folder = tempfile::tempdir()?;
+            let mut pipe: Box<dyn Read> =
+                if path.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(File::open(&*path)?) };
+            *path = folder.path().join(path.file_name().unwrap_or_default());
+            io::copy(&mut pipe, &mut File::create(&*path)?)?;
+            copies.push(folder);
+        }
+        Ok(move || {
+            let _kept = &copies;
+            let reader = Reader::open_all(&paths)?.with_options(options.clone());
+            Ok(if self.no_progress { reader } else { progress::watch(reader) })
+        })
+    }
+
+    fn options(&self, report: &Report) -> Result<Options> {
+        let options = Options::new().verify_checksums(!self.no_verify_checksums).keyring(self.keys.load()?);
+        Ok(options.salvage(self.salvage).limits(self.limits.limits()?).schema(self.schema.load(report)?))
     }
 
     pub fn events(&self, follow: bool, report: &Report) -> Result<Reader> {
-        let options = Options::new().verify_checksums(!self.no_verify_checksums).keyring(self.keys.load()?);
-        let (limits, reader) = (self.limits.limits()?, Reader::open_all(&self.paths)?);
-        let reader =
-            reader.with_options(options.salvage(self.salvage).limits(limits).schema(self.schema.load(report)?));
+        let reader = Reader::open_all(&self.paths)?.with_options(self.options(report)?);
         Ok(match (follow, self.no_progress) {
             (true, _) => reader.follow(),
             (false, true) => reader,
             (false, false) => progress::watch(reader),
         })
     }
+}
+
+fn is_pipe(path: &Path) -> bool {
+    path.as_os_str() == "-" || !path.is_file() && !path.is_dir() && path.exists()
 }

@@ -29,6 +29,7 @@ mod table_counts;
 mod time;
 mod timeline;
 mod txns;
+mod undo;
 mod zone_option;
 
 use std::process::ExitCode;
@@ -67,6 +68,8 @@ enum Command {
     Stats(stats::Arguments),
     /// Find where a transaction starts, by time, GTID, position or Canal cursor
     Locate(locate::Arguments),
+    /// Print a script that takes back the selected row changes
+    Undo(undo::Arguments),
     /// Print a script that completes these commands in a shell
     Completions(completions::Arguments),
 }
@@ -81,6 +84,7 @@ fn main() -> ExitCode {
         Command::Txns(arguments) => txns::run(arguments, report),
         Command::Stats(arguments) => stats::run(arguments, report),
         Command::Locate(arguments) => locate::run(arguments, report),
+        Command::Undo(arguments) => undo::run(arguments, report),
         Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     };
     progress::finish();

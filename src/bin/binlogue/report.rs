@@ -23,6 +23,10 @@ impl Report {
         print("warning", YELLOW, message);
     }
 
+    pub fn note(&self, label: &str, message: impl Display) {
+        print(label, CYAN, message);
+    }
+
     /// Reports a fault that the command goes on past.
     pub fn fault(&self, error: &Error) {
         self.warn(error);

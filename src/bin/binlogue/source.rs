@@ -43,6 +43,13 @@ impl Source {
         self.open(report).map(|(reader, selection)| reader.select(selection))
     }
 
+    /// What opens the input, as often as it is called, and the selection.
+    pub fn reopenable(&self, report: &Report) -> Result<(impl FnMut() -> Result<Reader>, Selection)> {
+        let mut open = self.input.reopenable(report)?;
+        let selection = self.selection.selection(&Vec::from_iter(open()?.files()), report)?;
+        Ok((open, selection))
+    }
+
     fn open(&self, report: &Report) -> Result<(Reader, Selection)> {
         let reader = self.input.events(self.follow, report)?;
         let selection = self.selection.selection(&Vec::from_iter(reader.files()), report)?;

@@ -1,0 +1,161 @@
+//! Reading the selected changes beside all the changes, in step.
+
+use super::binlog::Format;
+use super::later::LaterChanges;
+use super::spool::Spool;
+use super::tables::{Tables, Target};
+use super::{Form, Script, Undo, Warnings, ddl, refusal, sql};
+use crate::change::{Change, ChangeKind};
+use crate::commit::Changes;
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::{Event, Query, Rows};
+use crate::format::sql::statement::{hides_rows, tokens_of};
+use crate::format::sql::triggers::Triggers;
+
+pub(super) struct Planner<'a> {
+    undo: &'a Undo,
+    pub(super) tables: Tables,
+    /// Each record is the index of a table's version, and then a draft or a rows event.
+    pub(super) spool: Spool,
+    pub(super) format: Option<Format>,
+    pub(super) later: LaterChanges,
+    pub(super) triggers: Triggers,
+    pub(super) warnings: Warnings,
+    /// Whether the transaction is in the selected stretch of the log.
+    is_in_range: bool,
+    has_passed_statement: bool,
+}
+
+impl<'a> Planner<'a> {
+    pub(super) fn new(undo: &'a Undo) -> Self {
+        Self {
+            undo,
+            tables: Tables::default(),
+            spool: Spool::default(),
+            format: None,
+            later: LaterChanges::default(),
+            triggers: Triggers::default(),
+            warnings: Warnings::default(),
+            is_in_range: false,
+            has_passed_statement: false,
+        }
+    }
+
+    pub(super) fn run(mut self, mut selected: Changes, mut whole: Changes) -> Result<Script> {
+        let mut next = self.next_selected(&mut selected)?;
+        loop {
+            let change = match (whole.next(), &next) {
+                (Some(Ok(change)), _) => change,
+                (Some(Err(error)), Some(_)) => return Err(error),
+                (None, Some(_)) => return Err(refusal("the input changed while it was read")),
+                (Some(Err(error)), None) => {
+                    self.warnings.add(format_args!("later changes are not known from here on: {error}"));
+                    break;
+                }
+                (None, None) => break,
+            };
+            let own = next.as_ref().filter(|next| is_same(next, &change));
+            let is_selected = own.is_some();
+            self.take(own.unwrap_or(&change), is_selected).map_err(|error| change.event().pinpoint(error))?;
+            if is_selected {
+                next = self.next_selected(&mut selected)?;
+            }
+        }
+        let form = self.undo.form;
+        Script::new(self, form)
+    }
+
+    fn next_selected(&mut self, selected: &mut Changes) -> Result<Option<Change>> {
+        let next = selected.next().transpose()?;
+        for warning in selected.take_warnings() {
+            match warning.kind() {
+                // The commit of an XA transaction whose rows are not in the input.
+                ErrorKind::PreparedXa if warning.event_type().is_some() => return Err(warning),
+                _ => self.warnings.add(warning),
+            }
+        }
+        Ok(next)
+    }
+
+    fn take(&mut self, change: &Change, is_selected: bool) -> Result<()> {
+        if change.kind() == ChangeKind::Begin {
+            self.is_in_range = is_selected;
+        } else if let Some(rows) = change.rows()? {
+            if is_selected {
+                return self.selected_rows(rows);
+            }
+            if let Some(subject) = self.tables.find(rows.table().database(), rows.table().name()) {
+                rows.iter().flatten().for_each(|row| self.later.see(subject, row, rows.event()));
+            }
+        } else if let Some(query) = change.statement()? {
+            if hides_rows(change.event(), &query) {
+                return self.logged_dml(change.event(), &query, is_selected);
+            }
+            self.triggers.follow(change.event(), &query);
+            ddl::follow(change.event(), is_selected, &mut self.tables, &mut self.warnings)?;
+        }
+        Ok(())
+    }
+
+    fn selected_rows(&mut self, rows: Rows<'_>) -> Result<()> {
+        if rows.table().definition().is_some_and(|definition| definition.sequence) {
+            self.warnings.add(format_args!("the sequence {} is not wound back", rows.table()));
+            return Ok(());
+        }
+        let index = self.tables.version_of(&rows, self.undo.form)?;
+        let Some(version) = self.tables.versions.get(index) else { return Ok(()) };
+        let (mut count, mut images) = (0, [Vec::new(), Vec::new()]);
+        for change in rows.apply_json_diffs()? {
+            let change = change?;
+            count += 1;
+            self.later.watch(version.subject, change);
+            if let Target::Sql { layout, .. } = &version.target {
+                self.spool.push(|out| {
+                    out.extend_from_slice(&(index as u32).to_le_bytes());
+                    sql::put_draft(layout, change, rows.flags(), &mut images, out)
+                })?;
+            }
+        }
+        if self.undo.form == Form::Binlog && count > 0 {
+            let format = match &mut self.format {
+                Some(format) => format,
+                none => none.insert(Format::of(rows.event())?),
+            };
+            self.spool.push::<Error>(|out| {
+                out.extend_from_slice(&(index as u32).to_le_bytes());
+                format.put_reversed(rows, out)
+            })?;
+        }
+        let subject = self.tables.subjects.get_mut(version.subject);
+        subject.and_then(|it| it.counts.get_mut(rows.operation() as usize)).into_iter().for_each(|sum| *sum += count);
+        Ok(())
+    }
+
+    /// A selection goes by a statement's default database, so the names in its text are tried as well.
+    fn logged_dml(&mut self, event: &Event, query: &Query<'_>, is_selected: bool) -> Result<()> {
+        let default = query.database().unwrap_or_default();
+        let names_selected_table = || {
+            let mut names = tokens_of(event, query).onwards().filter_map(|token| token.qualified_name());
+            names.any(|(database, name)| {
+                self.undo.selection.names_match(database.as_deref().unwrap_or(&default), Some(&name))
+            })
+        };
+        if is_selected || self.is_in_range && names_selected_table() {
+            return Err(refusal("this change was logged as a statement, so its rows are not in the log"));
+        }
+        if (self.is_in_range || !self.tables.subjects.is_empty())
+            && !std::mem::replace(&mut self.has_passed_statement, true)
+        {
+            let message =
+                "this change was logged as a statement, so it is not known which rows it and its like changed";
+            self.warnings.add_at(event, message);
+        }
+        Ok(())
+    }
+}
+
+/// The events of a compressed transaction share one offset.
+fn is_same(one: &Change, other: &Change) -> bool {
+    let (a, b) = (one.event(), other.event());
+    one.kind() == other.kind() && a.offset() == b.offset() && a.file() == b.file() && a.as_bytes() == b.as_bytes()
+}
