@@ -62,7 +62,7 @@ class Bench:
         self.range += ["--stop-position", self.position()]
 
     def binlogue(self, *arguments: str) -> Result:
-        command = [self.program, *arguments, self.server.log_dir / "mysql-bin.index"]
+        command = [str(self.program), *arguments, str(self.server.log_dir / "mysql-bin.index")]
         return subprocess.run(command, capture_output=True, check=False)
 
     def client(self, script: bytes, *options: str) -> Result:

@@ -153,7 +153,8 @@ class Table:
             for _ in range(self.random.randint(1, 3))
         ]
         # A keyless table gets twins.
-        return f"REPLACE {self.name} (id, {', '.join(self.columns)}) VALUES {', '.join(rows + rows[:1])}"
+        values = ", ".join(rows + rows[:1])
+        return f"REPLACE {self.name} (id, {', '.join(self.columns)}) VALUES {values}"
 
     def change(self) -> str:
         random = self.random
@@ -170,7 +171,7 @@ class Table:
 
 def make_tables(bench: Bench, random: Random) -> list[Table]:
     """Each type is in one table with a key, and in one with none."""
-    tables = []
+    tables: list[Table] = []
     for keys in (["AUTO_INCREMENT PRIMARY KEY", "NOT NULL UNIQUE", "PRIMARY KEY"], ["", "", ""]):
         types = column_types(bench.is_mariadb)
         random.shuffle(types)
