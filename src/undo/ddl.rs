@@ -20,8 +20,9 @@ pub(super) fn follow(event: &Event, is_selected: bool, tables: &mut Tables, warn
             let Some(subject) = subject else { continue };
             let name =
                 tables.subjects.get(subject).map(|it| format!("{}.{}", it.database, it.name)).unwrap_or_default();
+            let puts_back = tables.subjects.get(subject).is_some_and(|it| !matches!(it.counts, [_, _, 0]));
             for version in tables.outdate(subject) {
-                let note = apply(effect, version)
+                let note = apply(effect, version, puts_back)
                     .map_err(|cause| refusal(format_args!("this later DDL of {name} {cause}")))?;
                 note.into_iter().for_each(|note| warnings.add_at(event, format!("{name}: {note}")));
             }
@@ -53,7 +54,7 @@ fn loses_rows(effect: &Effect, change: &SchemaChange, tables: &Tables, is_select
 }
 
 /// Gives a warning, or as an error why the rows cannot be restored.
-fn apply(effect: &Effect, version: &mut Version) -> Result<Option<String>, String> {
+fn apply(effect: &Effect, version: &mut Version, puts_back: bool) -> Result<Option<String>, String> {
     let Target::Sql { layout, lacks_default } = &mut version.target else {
         return match effect {
             Effect::TableRenamed { .. } | Effect::ColumnsRenamed(_) | Effect::KeyAdded(_) | Effect::KeyDropped(_) => {
@@ -92,7 +93,7 @@ fn apply(effect: &Effect, version: &mut Version) -> Result<Option<String>, Strin
         }
         Effect::ColumnAdded { column, default, .. } => {
             layout.fields.push(Some(Field::added(column)));
-            if column.generated.is_none() {
+            if puts_back && column.generated.is_none() {
                 *lacks_default |= !column.nullable && default.is_none();
                 return Ok(Some(format!("a row that is put back gets the default of the new column {}", column.name)));
             }

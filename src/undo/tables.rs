@@ -69,10 +69,9 @@ impl Tables {
     /// Says that DDL has named the table, so later rows get a version of their own. Gives those that it has had.
     pub(super) fn outdate(&mut self, subject: usize) -> impl Iterator<Item = &mut Version> {
         self.ids.clear();
-        self.versions.iter_mut().filter(move |version| version.subject == subject).map(|version| {
-            version.is_current = false;
-            version
-        })
+        let is_own = move |version: &&mut Version| version.subject == subject;
+        self.versions.iter_mut().filter(is_own).for_each(|version| version.is_current = false);
+        self.versions.iter_mut().filter(is_own)
     }
 
     /// The index of the version for selected rows.
