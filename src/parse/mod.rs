@@ -8,7 +8,7 @@
 //! |---|---|
 //! | Is too short | [`Incomplete`](nom::Err::Incomplete), with the number of bytes that the header or the event lacks |
 //! | Starts with another type of event | [`Error`](nom::Err::Error), so that `alt` tries the next parser |
-//! | Starts with a damaged event | [`Failure`](nom::Err::Failure) |
+//! | Starts with a damaged event | [`Failure`] |
 //!
 //! With no state, they know nothing of transactions, so they give rows that a later rollback takes back. Columns have
 //! names only under `binlog_row_metadata=FULL`, and errors have no offset. Compressed content cannot be borrowed: a
