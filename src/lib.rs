@@ -69,8 +69,8 @@ pub use position::{Gtid, GtidSet, Position};
 pub use read::Reader;
 pub use scan::SelectedEvents;
 pub use schema::{
-    ColumnDefinition, DataType, Effect, Fill, Generated, KeyDefinition, Schema, SchemaChange, SchemaChangeKind,
-    SchemaPosition, TableDefinition,
+    ColumnDefinition, DataType, Effect, Fill, Generated, KeyDefinition, Schema, SchemaAt, SchemaChange,
+    SchemaChangeKind, SchemaPosition, TableDefinition,
 };
 pub use select::Selection;
 pub use table::{Column, Table};

@@ -3,7 +3,7 @@
 #[cfg(feature = "encryption")]
 use crate::encryption::Keyring;
 use crate::limits::Limits;
-use crate::schema::Schema;
+use crate::schema::{Schema, SchemaAt};
 use crate::value::Charset;
 
 /// Settings for a [`Reader`](crate::Reader) or a [`Decoder`](crate::Decoder).
@@ -20,6 +20,7 @@ pub struct Options {
     #[cfg(feature = "encryption")]
     pub(crate) keyring: Keyring,
     pub(crate) schema: Schema,
+    pub(crate) schema_at: Option<SchemaAt>,
 }
 
 impl Default for Options {
@@ -33,6 +34,7 @@ impl Default for Options {
             #[cfg(feature = "encryption")]
             keyring: Keyring::new(),
             schema: Schema::new(),
+            schema_at: None,
         }
     }
 }
@@ -64,7 +66,11 @@ impl Options {
         self
     }
 
-    /// Sets the definitions that hold at the start of the input. The DDL in the log is applied to them.
+    /// Sets the definitions. They hold at their [`position`](Schema::position), or else at the start of the input.
+    /// The DDL after that place is applied to them, and the DDL before it is undone.
+    ///
+    /// To undo it, a [`Reader`](crate::Reader) first reads its files up to that place. On a pipe or with a
+    /// [`Decoder`](crate::Decoder) that cannot be done, so earlier rows get no definitions, with a warning.
     pub fn schema(mut self, schema: Schema) -> Self {
         self.schema = schema;
         self
@@ -74,6 +80,15 @@ impl Options {
     #[cfg(feature = "encryption")]
     pub fn keyring(mut self, keyring: Keyring) -> Self {
         self.keyring = keyring;
+        self
+    }
+
+    /// Says where the definitions hold, in place of the position that they record.
+    ///
+    /// Reading fails with [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the place cannot be one of the
+    /// input, or is the end of a pipe or a stream.
+    pub fn schema_at(mut self, place: SchemaAt) -> Self {
+        self.schema_at = Some(place);
         self
     }
 

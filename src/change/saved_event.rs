@@ -114,7 +114,7 @@ impl<'a> Restorer<'a> {
         if !self.tables.contains_key(&key) {
             let post_header_len = format.post_header_len(EventType::TABLE_MAP);
             let mut table = Table::parse(&table_map.0, post_header_len, format.server, &self.options).ok()?;
-            table.complete(&mut self.options);
+            table.complete(&mut self.options, |_| ());
             self.tables.insert(key, Arc::new(table));
         }
         self.tables.get(&key).cloned()

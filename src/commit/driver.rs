@@ -43,7 +43,7 @@ impl<S: Source> Driver<S> {
     }
 
     pub(super) fn resume(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        *self.source.decoder_mut().schema_mut() = checkpoint.schema.clone();
+        self.source.decoder_mut().resume_with(&checkpoint.schema);
         self.scanner.resume(checkpoint, S::HAS_FILES);
         self.committed.prepared.restore(&checkpoint.progress.prepared, self.source.decoder().options())
     }

@@ -3,12 +3,15 @@
 mod buffer;
 mod checksum;
 mod damage;
+mod evidence;
 mod framer;
 mod history;
+mod locator;
 mod magic;
 #[cfg(feature = "base64")]
 mod pasted;
 mod payload;
+mod survey;
 mod tables;
 mod zstd;
 
@@ -19,10 +22,12 @@ use bytes::Bytes;
 pub(crate) use self::checksum::{check_crc, check_format};
 use self::framer::Framer;
 pub(crate) use self::framer::too_small;
+use self::history::History;
 pub(crate) use self::magic::{MAGIC, is_log, verify as check_magic};
 #[cfg(feature = "base64")]
 pub(crate) use self::pasted::shows_checksums;
 use self::payload::Unpacker;
+pub(crate) use self::survey::Survey;
 use self::tables::Tables;
 use self::zstd::Zstd;
 use crate::codes::EventType;
@@ -58,6 +63,7 @@ pub struct Decoder {
     unpacker: Option<Box<Unpacker>>,
     zstd: Zstd,
     tables: Tables,
+    history: Box<History>,
     /// The error that ended the input.
     failure: Option<Error>,
 }
@@ -85,6 +91,7 @@ impl Decoder {
             unpacker: None,
             zstd: Zstd::default(),
             tables: Tables::default(),
+            history: Box::default(),
             failure: None,
         }
     }
@@ -207,7 +214,25 @@ impl Decoder {
     pub(crate) fn set_options(&mut self, options: Options) {
         self.options = options;
         self.tables.invalidate();
-        self.framer.set_limits(&self.options.limits);
+        self.framer.set_limits(&self.options);
+    }
+
+    /// Takes the schema that holds where reading goes on, whatever position it once had.
+    pub(crate) fn resume_with(&mut self, schema: &Schema) {
+        self.schema_mut().clone_from(schema);
+        self.options.schema.set_position(None);
+        *self.history = History::resumed();
+        self.framer.set_limits(&self.options);
+    }
+
+    /// The first pass over the input that the schema needs, if it holds later than the start.
+    pub(crate) fn survey(&self) -> Option<Survey> {
+        self.history.survey(&self.options)
+    }
+
+    /// Takes the schema back through the DDL that the first pass found.
+    pub(crate) fn rewind(&mut self, survey: Survey) -> Result<()> {
+        self.history.rewind(survey, &mut self.options)
     }
 
     pub(crate) fn is_stream(&self) -> bool {
@@ -238,12 +263,16 @@ impl Decoder {
         if event.can_expand() {
             event.attach(Extras::default());
         }
+        if self.history.see(event, &mut self.options)? {
+            self.tables.invalidate();
+            self.framer.set_limits(&self.options);
+        }
         match event.event_type() {
             EventType::TABLE_MAP => self.tables.map(event, &mut self.options)?,
             event_type if event_type.is_rows() => self.tables.find(event, &mut self.options)?,
             EventType::QUERY if Query::is_begin(event.data()) => {}
             EventType::QUERY | EventType::QUERY_COMPRESSED => {
-                if let Some(extras) = history::apply(event, &mut self.options.schema) {
+                if let Some(extras) = self.history.apply(event, &mut self.options) {
                     event.attach(extras);
                     self.tables.invalidate();
                 }
@@ -262,6 +291,7 @@ impl Decoder {
             }
             _ => {}
         }
+        self.history.pass_on(event, &self.options);
         Ok(())
     }
 

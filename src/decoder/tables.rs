@@ -1,10 +1,10 @@
 //! The cache of compiled tables.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::codes::EventType;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Extras, Rows};
 use crate::limits::Limits;
 use crate::options::Options;
@@ -33,11 +33,14 @@ pub(super) struct Tables {
     statement: u64,
     /// The memory of the entries, and of those dropped since it was last counted.
     memory: usize,
+    /// Each table, with a statement that has been named as the cause of what is unknown of it.
+    explained: BTreeSet<(String, Arc<str>)>,
 }
 
 impl Default for Tables {
     fn default() -> Self {
-        Self { entries: Vec::new(), indexes: BTreeMap::new(), hints: Box::new([0; HINTS]), statement: 0, memory: 0 }
+        let (indexes, explained) = Default::default();
+        Self { entries: Vec::new(), indexes, hints: Box::new([0; HINTS]), statement: 0, memory: 0, explained }
     }
 }
 
@@ -98,7 +101,14 @@ impl Tables {
         let format = event.format();
         let mut table = Table::parse(&table_map, format.post_header_len(EventType::TABLE_MAP), format.server, options)?;
         let case = options.schema.lower_case_names();
-        let warnings = table.complete(options).into_iter().chain(options.schema.case_warning(case));
+        let mut causes = Vec::new();
+        let misfit = table.complete(options, |cause| causes.push(Arc::clone(cause)));
+        causes.retain(|cause| self.explained.insert((table.to_string(), Arc::clone(cause))));
+        let withheld = causes.iter().map(|cause| {
+            let message = format!("{cause}; for earlier rows, what is not certain is withheld");
+            Error::new(ErrorKind::UnknownDefinition, message).in_table(&table)
+        });
+        let warnings = withheld.chain(misfit).chain(options.schema.case_warning(case));
         let warnings: Vec<_> = warnings.map(|warning| event.pinpoint(warning)).collect();
         if !warnings.is_empty() {
             event.attach(Extras::with(Vec::new(), warnings));

@@ -117,6 +117,10 @@ fn put_statement(event: &Event, file: &[u8], query: &Query<'_>, gtid: Option<Gti
             put_base64(query.sql(), &mut out.bytes);
         }
     }
+    if query.error_code() != 0 {
+        out.put(",\"error_code\":");
+        out.bytes.put_number(query.error_code().into());
+    }
     out.put("}");
     out.end_line();
     Ok(())

@@ -106,6 +106,9 @@ fn put_head(event: &Event, verb: &str, subject: &str, out: &mut Vec<u8>) -> Resu
 fn put_statement(event: &Event, query: &Query<'_>, out: &mut Output) -> Result<()> {
     put_head(event, "statement", query.database().as_deref().unwrap_or("-"), &mut out.bytes)?;
     out.put(" ");
+    if query.error_code() != 0 {
+        write!(out.bytes, "/* failed with error {} */ ", query.error_code())?;
+    }
     put_printable(&query.sql_text().unwrap_or_else(|_| String::from_utf8_lossy(query.sql())), None, &mut out.bytes);
     out.end_line();
     Ok(())

@@ -100,7 +100,7 @@ pub fn table_map<'a>(format: &FormatDescription) -> impl Fn(&'a [u8]) -> IResult
         body(input, format, |frame| {
             let mut options = Options::new();
             let mut table = Table::parse(frame.data, frame.post_header_len(), format.server, &options)?;
-            table.complete(&mut options).map_or(Ok(table), Err)
+            table.complete(&mut options, |_| ()).map_or(Ok(table), Err)
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::position::{log_order, split_log_name};
 
 const EXTENSIONS: [&str; 3] = ["", ".gz", ".zst"];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Input {
     /// Empty for standard input and the like.
     pub(super) name: Arc<str>,

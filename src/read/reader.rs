@@ -195,7 +195,9 @@ impl Reader {
     /// Takes a step towards more bytes for the decoder. False if there are none, or none for now.
     #[inline(never)]
     fn refill(&mut self) -> Result<bool> {
-        self.has_begun = true;
+        if !mem::replace(&mut self.has_begun, true) {
+            self.survey()?;
+        }
         if self.following && self.must_pause()? {
             return Ok(false);
         }
@@ -219,6 +221,29 @@ impl Reader {
             Source::Done => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Reads ahead to where the schema holds, if that is not the start and the input can be read twice.
+    #[cold]
+    fn survey(&mut self) -> Result<()> {
+        let Some(mut survey) = self.decoder.survey() else { return Ok(()) };
+        let mut first = match &self.source {
+            Source::Memory(bytes) => Self::new(Source::Memory(bytes.clone())),
+            Source::Finished if self.inputs.iter().all(|input| !input.is_pipe) => {
+                Self { inputs: self.inputs.clone(), following: self.following, ..Self::new(Source::Finished) }
+            }
+            _ => return Ok(()),
+        };
+        first.decoder.set_options(self.options().clone().schema(Schema::new()));
+        for event in &mut first {
+            match event {
+                Ok(event) if !survey.see(&event) => break,
+                Err(error) if error.kind() != ErrorKind::Unfinished => survey.see_error(error),
+                _ => {}
+            }
+        }
+        survey.see_schema(first.schema());
+        self.decoder.rewind(survey)
     }
 
     fn name(&self) -> Option<Arc<str>> {

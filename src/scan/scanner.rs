@@ -252,7 +252,7 @@ impl Scanner {
         // The event of an `Absent` step is not part of this transaction.
         if step.end.is_some() && !(step.role == Role::Absent && has_ddl) {
             if *source.decoder().schema() != overlap.schema {
-                *source.decoder_mut().schema_mut() = overlap.schema.clone();
+                source.decoder_mut().resume_with(&overlap.schema);
             }
             self.cursor.forget_ddl();
         }
@@ -305,7 +305,7 @@ impl Scanner {
         }
         if resumption.is_reached() {
             // The DDL that was passed over has been applied once more.
-            *source.decoder_mut().schema_mut() = resumption.checkpoint.schema.clone();
+            source.decoder_mut().resume_with(&resumption.checkpoint.schema);
         }
         let start = if let Some(Body::Gtid(start)) = body { Some(start) } else { None };
         self.grammar.pass_over(&self.event, start.is_some());

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{SchemaPosition, TableDefinition};
+use super::ahead::Ahead;
+use super::{SchemaPosition, Sketch, TableDefinition};
 use crate::shared_map::SharedMap;
 use crate::value::Charset;
 
@@ -30,6 +31,7 @@ pub struct Schema {
     /// With `None` for a definition that is not known.
     pub(super) temporary: SharedMap<TemporaryName, Option<Arc<TableDefinition>>>,
     pub(super) position: Option<Arc<SchemaPosition>>,
+    pub(crate) ahead: Ahead,
 }
 
 /// The connection, the database and the table.
@@ -41,6 +43,8 @@ pub(super) struct Database {
     pub(super) tables: SharedMap<String, Arc<TableDefinition>>,
     /// Tables that exist with an unknown definition, which `CREATE TABLE IF NOT EXISTS` must not be taken to give.
     pub(super) unknown: SharedMap<String, ()>,
+    /// What is known of some of those.
+    pub(super) sketches: SharedMap<String, Arc<Sketch>>,
 }
 
 impl Schema {
@@ -68,7 +72,7 @@ impl Schema {
 
     /// Makes a table's definition unknown.
     pub fn remove_table(&mut self, database: &str, name: &str) {
-        if self.table(database, name).is_some() {
+        if self.has_table(database, name) {
             self.set_table(database, name, None);
         }
     }
@@ -149,6 +153,7 @@ impl Schema {
             let database = self.database_mut(database);
             database.tables.remove(&*name);
             database.unknown.remove(&*name);
+            database.sketches.remove(&*name);
         }
     }
 
@@ -156,7 +161,7 @@ impl Schema {
     pub(super) fn forget_definitions(&mut self) {
         for (name, known) in self.databases.clone().iter() {
             let database = self.databases.get_or_insert_default(name.clone());
-            database.tables = SharedMap::default();
+            (database.tables, database.sketches) = Default::default();
             database.unknown.extend(known.tables.keys().map(|table| (table.clone(), ())));
         }
     }

@@ -9,6 +9,9 @@ impl Schema {
             self.set_lower_case_names(lower_case);
         }
         self.position = other.position.or(self.position.take());
+        if other.ahead != Default::default() {
+            self.ahead = other.ahead;
+        }
         for (database, content) in other.databases.iter() {
             let ours = self.database_mut(database);
             ours.charset = content.charset.or(ours.charset);
@@ -20,6 +23,7 @@ impl Schema {
                     self.set_table(database, name, None);
                 }
             }
+            content.sketches.iter().for_each(|(name, sketch)| self.set_sketch(database, name, sketch));
         }
         self.temporary.extend(other.temporary.iter().map(|(name, definition)| (name.clone(), definition.clone())));
     }

@@ -34,6 +34,7 @@ impl Schema {
                 let definition = definition.filter(|_| !self.has_table(database, name));
                 self.set_table(database, name, definition);
             }
+            content.sketches.iter().for_each(|(name, sketch)| self.set_sketch(database, name, sketch));
         }
         for ((owner, database, name), definition) in std::mem::take(&mut self.temporary).iter() {
             self.temporary.insert((*owner, lower(database), lower(name)), definition.clone());
@@ -89,7 +90,10 @@ impl Schema {
         self.lower_case_names.is_none()
             && match (self.databases.get(database), table) {
                 (None, _) => has_in_any_case(&self.databases, database),
-                (Some(found), Some(table)) => !self.has_table(database, table) && has_in_any_case(&found.tables, table),
+                (Some(found), Some(table)) => {
+                    !self.has_table(database, table)
+                        && (has_in_any_case(&found.tables, table) || has_in_any_case(&found.sketches, table))
+                }
                 (Some(_), None) => false,
             }
     }

@@ -1,7 +1,9 @@
 //! Where in the logs a schema holds.
 
 use std::fmt;
+use std::str::FromStr;
 
+use crate::error::{Error, ErrorKind};
 use crate::position::{GtidSet, Position};
 
 /// The place in a server's logs at which a [`Schema`](crate::Schema) holds: it has all the DDL before that place, and
@@ -34,6 +36,32 @@ impl fmt::Display for SchemaPosition {
         match (&self.file, &self.gtids) {
             (Some(file), _) => file.fmt(f),
             (None, gtids) => gtids.iter().try_for_each(|gtids| f.write_str(&gtids.to_string().replace('\n', ""))),
+        }
+    }
+}
+
+/// Where in the input a schema holds, for [`Options::schema_at`](crate::Options::schema_at). It parses from `start`,
+/// `end` or `FILE:N`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SchemaAt {
+    /// Before the first event.
+    Start,
+    /// After the last event that is there when reading begins.
+    End,
+    /// Before the event that starts here.
+    Position(Position),
+}
+
+impl FromStr for SchemaAt {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let invalid = |_| Error::new(ErrorKind::InvalidArgument, "expected start, end or FILE:OFFSET");
+        match text {
+            "start" => Ok(Self::Start),
+            "end" => Ok(Self::End),
+            _ => text.parse().map(Self::Position).map_err(invalid),
         }
     }
 }

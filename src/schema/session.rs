@@ -23,6 +23,12 @@ pub(crate) struct Session {
     pub(crate) thread_specific: Option<bool>,
     /// Whether the statement was logged with an error, so that it may have done only part of its work.
     pub(crate) failed: bool,
+    /// Whether it was logged as a transaction, which DDL that did nothing is not.
+    pub(crate) took_effect: bool,
+    /// Whether it was logged with something that `CREATE TABLE ... SELECT` in the server's own words lacks.
+    pub(crate) is_verbatim: bool,
+    /// Whether the server logged it in its own words.
+    pub(crate) is_rewritten: bool,
 }
 
 impl Session {
@@ -46,6 +52,12 @@ impl Session {
 
     pub(super) fn may_be_mariadb(&self) -> bool {
         self.server.is_mariadb() || !self.server_is_known()
+    }
+
+    /// Whether a `CREATE TABLE` is proved to have made its table. MariaDB logs no other, and nor does MySQL in its
+    /// own words.
+    pub(super) fn has_created_table(&self, if_not_exists: bool) -> bool {
+        !if_not_exists || self.took_effect || self.is_log() && (self.server.is_mariadb() || self.is_rewritten)
     }
 
     /// Whether a TIMESTAMP that says neither NULL nor NOT NULL can be NULL.
@@ -97,4 +109,14 @@ pub(crate) struct Outcome {
     pub(crate) changes: Vec<SchemaChange>,
     /// Of the kind `UnknownDefinition`, one for each definition that was lost.
     pub(crate) warnings: Vec<Error>,
+    /// Whether the last warning is that the statement cannot have run on the table as it was defined.
+    pub(crate) is_contradicted: bool,
+    /// Whether `IF NOT EXISTS` was believed, with no proof that it took effect.
+    pub(crate) is_unconfirmed: bool,
+    /// Whether `IF NOT EXISTS` was taken to do nothing.
+    pub(crate) is_idle: bool,
+    /// Whether an ALTER redeclares columns in a way that would be pointless if they were like that already.
+    pub(crate) restates: bool,
+    /// Whether it gives a key or a table a name that the schema already had.
+    pub(crate) repeats_name: bool,
 }

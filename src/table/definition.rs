@@ -40,7 +40,7 @@ impl Table {
     }
 
     /// The declared columns, with those that the server adds and logs. The log has `count`.
-    fn logged_columns(&self, definition: &TableDefinition, count: usize) -> Vec<ColumnDefinition> {
+    pub(super) fn logged_columns(&self, definition: &TableDefinition, count: usize) -> Vec<ColumnDefinition> {
         let hidden = |name: String, data_type, scale, generated| ColumnDefinition {
             unsigned: data_type == DataType::BigInt,
             invisible: true,
@@ -82,7 +82,7 @@ impl Table {
         !self.server.is_mariadb() && self.flags & GENERATED_PRIMARY_KEY != 0
     }
 
-    fn declared_key(&self, definition: &TableDefinition) -> Option<Vec<usize>> {
+    pub(super) fn declared_key(&self, definition: &TableDefinition) -> Option<Vec<usize>> {
         let Some(key) = definition.primary_key() else { return self.has_generated_key().then(|| vec![0]) };
         let mut indexes: Vec<_> =
             key.columns.iter().map(|name| self.column(name).map(Column::index)).collect::<Option<_>>()?;
@@ -96,7 +96,7 @@ impl Table {
 }
 
 impl Column {
-    fn define(&mut self, declared: ColumnDefinition) {
+    pub(super) fn define(&mut self, declared: ColumnDefinition) {
         self.name.get_or_insert_with(|| declared.name.as_str().into());
         self.visible.get_or_insert(!declared.invisible);
         match &mut self.metadata.codec {

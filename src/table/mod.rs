@@ -1,5 +1,6 @@
 //! A `Table_map`, compiled once into a plan for decoding rows.
 
+mod align;
 mod codec;
 mod column;
 mod decode;
@@ -102,11 +103,20 @@ impl Table {
     }
 
     /// Adds what the schema and the assumptions say. A definition that does not fit is dropped, with a warning.
-    pub(crate) fn complete(&mut self, options: &mut Options) -> Option<Error> {
-        let misfit = options
-            .schema
-            .mapped_table(&self.database, &self.name)
-            .and_then(|definition| self.define(definition).err());
+    ///
+    /// If undoing DDL has left something open that matters here, `explain` is given each cause.
+    pub(crate) fn complete(&mut self, options: &mut Options, explain: impl FnMut(&Arc<str>)) -> Option<Error> {
+        let definition = options.schema.mapped_table(&self.database, &self.name);
+        let sketch = definition.is_none().then(|| options.schema.sketch(&self.database, &self.name)).flatten();
+        let mut misfit = definition.and_then(|definition| self.define(definition).err());
+        if let Some(sketch) = sketch {
+            if !sketch.is_blank() && !self.align(&sketch) {
+                misfit = Some("no order of the columns that the dump leaves possible has these types".into());
+            }
+            if !self.assumptions().is_empty() {
+                sketch.causes.iter().for_each(explain);
+            }
+        }
         self.columns.iter_mut().for_each(|column| column.complete(options));
         self.unique_key = self.find_unique_key().unwrap_or_default();
         self.spans = self.columns.chunks_mut(Span::COLUMNS).map(Span::new).collect();

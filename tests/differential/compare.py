@@ -81,8 +81,10 @@ def _step_faults(before: Json, server: Json, ours: Json) -> dict[str, list[str]]
         # Rows are written between statements, except those of CREATE ... SELECT.
         if all(name not in s or names != _logged_names(s[name]) for s in (earlier, expected)):
             faults.setdefault(name, []).append(f"its rows have the columns {names}")
-    if ours["warnings"] and not skipped:
-        faults["warning"] = ours["warnings"]
+    # The log starts with the server, but nothing in it proves that.
+    warnings = [warning for warning in ours["warnings"] if "is unconfirmed" not in warning]
+    if warnings and not skipped:
+        faults["warning"] = warnings
     return {name: texts for name, texts in faults.items() if texts}
 
 

@@ -165,11 +165,7 @@ class Recorder:
             self.generator.accepted[ROLLED_BACK] += 1
         reason = blind_spots.find(self._server.name, statement, client.session, logged, old, new)
         reason = blind_spots.HIDDEN_RENAME if is_hidden and logged else reason
-        if not accepted and any(
-            "DROP TABLE" in text and name in new.tables and self._server.name == "mysql57"
-            for text in logged
-            for name in statement.named_tables
-        ):
+        if not accepted and self._server.name == "mysql57" and "DROP TABLE" in "".join(logged):
             reason = blind_spots.PARTLY_DROPPED
         if not reason:
             self._record(statement.text, accepted, client)

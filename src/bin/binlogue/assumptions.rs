@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use binlogue::Table;
 
+use crate::report::is_given;
+
 const MAX_TABLES: usize = 4096;
 
 #[derive(Default)]
@@ -26,7 +28,8 @@ impl Assumptions {
         }
         self.seen.insert(table.id(), Arc::clone(table));
         let assumed = table.assumptions().join(", ");
-        (!assumed.is_empty() && self.warned.insert(table.to_string()))
-            .then(|| format!("{table} is not fully described, so {assumed}; give its DDL with --schema FILE"))
+        let warning = (!assumed.is_empty()).then(|| format!("{table} is not fully described, so {assumed}"))?;
+        let advice = if is_given("--schema") { "" } else { "; give its DDL with --schema FILE" };
+        self.warned.insert(warning.clone()).then(|| warning + advice)
     }
 }

@@ -59,7 +59,7 @@ impl Input {
 
     fn options(&self, report: &Report) -> Result<Options> {
         let options = Options::new().verify_checksums(!self.no_verify_checksums).keyring(self.keys.load()?);
-        Ok(options.salvage(self.salvage).limits(self.limits.limits()?).schema(self.schema.load(report)?))
+        self.schema.add_to(options.salvage(self.salvage).limits(self.limits.limits()?), report)
     }
 
     pub fn events(&self, follow: bool, report: &Report) -> Result<Reader> {

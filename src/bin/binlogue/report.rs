@@ -68,6 +68,9 @@ fn advice(kind: ErrorKind) -> Option<&'static str> {
     match kind {
         ErrorKind::NotBinlog => Some("give a file such as mysql-bin.000001; SHOW BINARY LOGS lists them"),
         ErrorKind::Truncated => Some("the file may have been copied while it was written; copy it again"),
+        ErrorKind::Checksum | ErrorKind::Malformed if is_given("--salvage") => {
+            Some("look for another copy of the file, such as on a replica")
+        }
         ErrorKind::Checksum | ErrorKind::Malformed => {
             Some("look for another copy of the file, such as on a replica, or use --salvage to read past the damage")
         }
@@ -79,8 +82,19 @@ fn advice(kind: ErrorKind) -> Option<&'static str> {
     }
 }
 
+/// Whether the command line has this option, which no message should then advise.
+pub fn is_given(option: &str) -> bool {
+    std::env::args_os().any(|argument| argument.to_string_lossy().split('=').next() == Some(option))
+}
+
 fn print(label: &str, style: Style, message: impl Display) {
-    let line = format!("{style}{label}:{style:#} {}\n", escape_controls(&message.to_string(), &[]));
+    // The encoders cannot know what was given.
+    const SCHEMA_ADVICE: &str = " (`--schema FILE` or `Options::schema`)";
+    let mut message = message.to_string();
+    if message.contains(SCHEMA_ADVICE) && is_given("--schema") {
+        message = message.replace(SCHEMA_ADVICE, " as it was at this position");
+    }
+    let line = format!("{style}{label}:{style:#} {}\n", escape_controls(&message, &[]));
     // With standard error closed there is nowhere left to complain.
     let _ = progress::hidden(|| anstream::stderr().write_all(line.as_bytes()));
 }

@@ -5,20 +5,28 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use binlogue::{Error, ErrorKind, Result, Schema};
+use binlogue::{Error, ErrorKind, Options, Result, Schema, SchemaAt};
 
 use crate::report::Report;
 
 #[derive(clap::Args)]
 pub struct SchemaFiles {
-    /// Table definitions as of the start of the log: a dump or its folder, SHOW CREATE TABLE output, SQL, or a schema saved as JSON
+    /// Table definitions: a dump or its folder, SHOW CREATE TABLE output, SQL, or a schema saved as JSON
     #[arg(long = "schema", value_name = "FILE")]
     files: Vec<PathBuf>,
+    /// Where in the logs the definitions hold [default: the position that the dump records, else start]
+    #[arg(long, value_name = "start|end|FILE:N", requires = "files")]
+    schema_at: Option<SchemaAt>,
 }
 
 impl SchemaFiles {
+    pub fn add_to(&self, options: Options, report: &Report) -> Result<Options> {
+        let options = options.schema(self.load(report)?);
+        Ok(self.schema_at.clone().into_iter().fold(options, Options::schema_at))
+    }
+
     /// Reads the files in order, so that a later definition replaces an earlier one.
-    pub fn load(&self, report: &Report) -> Result<Schema> {
+    fn load(&self, report: &Report) -> Result<Schema> {
         let mut schema = Schema::new();
         for path in &self.files {
             let named = |message: &dyn Display| format!("--schema {}: {message}", path.display());

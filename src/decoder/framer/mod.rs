@@ -18,7 +18,6 @@ use super::magic::{self, MAGIC};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, CRC_LEN, Event, EventParts, Extras, FormatDescription, Header, LogKind, Origin};
-use crate::limits::Limits;
 use crate::options::Options;
 
 const PERCONA_START_ENCRYPTION: EventType = EventType(159);
@@ -45,6 +44,8 @@ pub(super) struct Framer {
     checksum: Checksum,
     /// How many of the events at the front of the buffer are known to be intact and within the limits.
     intact_ahead: usize,
+    /// The largest event that [`peek`](Self::peek) shows.
+    fast_size: usize,
     /// Where the last `Rotate` said that the log goes on.
     next_file: Option<Arc<str>>,
     /// Whether the bytes come out of a compressed file, so that a large event can cost its sender nothing.
@@ -72,6 +73,7 @@ impl Framer {
             offset: 0,
             checksum: Checksum::default(),
             intact_ahead: 0,
+            fast_size: fast_size(options),
             next_file: None,
             is_inflated: false,
             damage: None,
@@ -105,8 +107,11 @@ impl Framer {
         self.set_format(FormatDescription::assumed(has_crc));
     }
 
-    pub(super) fn set_limits(&mut self, limits: &Limits) {
-        self.change_origin(|origin| origin.inflated_size = limits.inflated_size);
+    pub(super) fn set_limits(&mut self, options: &Options) {
+        (self.fast_size, self.intact_ahead) = (fast_size(options), 0);
+        if self.buffer.origin().inflated_size != options.limits.inflated_size {
+            self.change_origin(|origin| origin.inflated_size = options.limits.inflated_size);
+        }
     }
 
     pub(super) fn pinpoint(&self, error: Error) -> Error {
@@ -138,7 +143,7 @@ impl Framer {
         if self.intact_ahead == 0 {
             let is_framed = self.state == State::InFile && self.offset < self.plain_until
                 || origin.kind == LogKind::Stream && !lacks_format(origin) && self.echo.is_over();
-            if !is_framed || bytes.starts_with(&MAGIC) || bytes.len() > options.limits.event_size {
+            if !is_framed || bytes.starts_with(&MAGIC) || bytes.len() > self.fast_size {
                 return None;
             }
             self.intact_ahead = match origin.crc_len > 0 && options.verify_checksums {
@@ -421,4 +426,10 @@ fn pasted_span(header: Header, expected: u64) -> std::ops::Range<u64> {
         end => end.wrapping_sub(header.size()).into(),
     };
     start..start.saturating_add(header.size().into())
+}
+
+/// While the schema's position is looked for, every event has to take the slow path.
+fn fast_size(options: &Options) -> usize {
+    let is_watched = options.schema.ahead.goal.as_ref().is_some_and(|goal| !goal.is_found);
+    if is_watched { 0 } else { options.limits.event_size }
 }

@@ -1,30 +1,28 @@
 //! What each statement does to a schema.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::alter::{Defaults, alter};
 use super::parse::parse;
 use super::scope::{Definition, Scope, Table, warning};
-use super::syntax::{Clauses, CreateMode, DatabaseAction, MovedRows, Statement, TableBody, TableName, Target};
-use super::{Problem, effects, rewritten};
+use super::syntax::{Clauses, CreateMode, DatabaseAction, KeyKind, MovedRows, Statement, TableBody, TableName, Target};
+use super::{Problem, effects, rewritten, same_name};
 use crate::schema::{Effect, Generated, Outcome, Schema, SchemaChange, SchemaChangeKind, Session, TableDefinition};
 
 impl Schema {
     /// Applies one statement of any kind. Only the first words are read of one that is not about tables or databases.
     pub(crate) fn execute(&mut self, sql: &[u8], session: &Session) -> Outcome {
-        let servers_own = rewritten::session_for(sql, session);
-        let session = servers_own.as_ref().unwrap_or(session);
-        let mut scope = Scope { schema: self, session, outcome: Outcome::default() };
-        let result = match parse(sql, session) {
+        let (session, statement) = understand(sql, session);
+        let mut scope = Scope { schema: self, session: &session, outcome: Outcome::default() };
+        let result = match statement {
             Ok(None) => Ok(()),
-            Ok(Some(mut statement)) => {
-                if servers_own.is_some() {
-                    rewritten::doubt_charset(&mut statement, session);
-                }
+            Ok(Some(statement)) => {
+                scope.outcome.restates = restates(&statement, sql);
                 scope.run(statement)
             }
             // The server ran it, and it may have changed any table.
-            Err(Problem { cause, offset }) if session.is_log() => {
+            Err(Problem { cause, offset, .. }) if session.is_log() => {
                 scope.schema.forget_definitions();
                 Err(Problem::new(format!("{cause}, so no table's definition is known any more"), offset))
             }
@@ -33,6 +31,29 @@ impl Schema {
         scope.outcome.warnings.extend(result.err().as_ref().map(warning));
         scope.outcome
     }
+}
+
+/// Parses a statement, and gives the session that it is meant in.
+pub(super) fn understand<'a>(
+    sql: &[u8],
+    session: &'a Session,
+) -> (Cow<'a, Session>, Result<Option<Statement>, Problem>) {
+    let Some(own) = rewritten::session_for(sql, session) else { return (Cow::Borrowed(session), parse(sql, session)) };
+    let mut statement = parse(sql, &own);
+    if let Ok(Some(statement)) = &mut statement {
+        rewritten::doubt_charset(statement, &own);
+    }
+    (Cow::Owned(own), statement)
+}
+
+/// A column is also redeclared to change what a definition does not keep, so that counts only where the harm is great.
+fn restates(statement: &Statement, sql: &[u8]) -> bool {
+    const NOT_KEPT: [&str; 6] = ["DEFAULT", "COMMENT", "AUTO_INCREMENT", "COLLATE", "UPDATE", "AS"];
+    let Statement::AlterTable { clauses, .. } = statement else { return false };
+    let mut redeclared = clauses.columns.iter().filter(|it| it.replaces.as_ref().is_some_and(|old| !old.if_exists));
+    let mut words = sql.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+    let is_plain = !words.any(|word| NOT_KEPT.iter().any(|other| word.eq_ignore_ascii_case(other.as_bytes())));
+    redeclared.any(|clause| is_plain || clause.place.is_some() || !clause.labels.is_empty())
 }
 
 impl Scope<'_> {
@@ -49,6 +70,11 @@ impl Scope<'_> {
                 // `DROP SEQUENCE IF EXISTS` is logged even if the name is that of a table, which stays.
                 let table = Table { temporary, ..self.real(name, false)? };
                 let stays = sequences && if_exists && self.get(&table).is_some_and(|table| !table.sequence);
+                if self.session.failed && !temporary {
+                    // Which of the tables went is not logged. One that did gets no more rows.
+                    self.report(SchemaChangeKind::DropTable, &table, &table, self.get(&table), vec![Effect::Unknown]);
+                    return Ok(());
+                }
                 if stays { Ok(()) } else { self.drop_table(name, temporary, if_exists) }
             }),
             Statement::Truncate(name) => {
@@ -94,10 +120,13 @@ impl Scope<'_> {
         let kind = match *action {
             DatabaseAction::Create(mode, charset) => {
                 let existed = old.is_some() || session.is_log() && self.schema.databases.contains_key(&name);
-                if mode.or_replace || session.is_log() && !mode.if_not_exists {
+                let is_certain = !mode.if_not_exists || session.took_effect;
+                if mode.or_replace || session.is_log() && is_certain {
                     self.schema.drop_database(&name);
                 }
-                if !(mode.if_not_exists && existed) {
+                self.outcome.is_idle = !is_certain && existed;
+                self.outcome.is_unconfirmed = !is_certain && !existed;
+                if !self.outcome.is_idle {
                     self.schema.database_mut(&name).charset = charset.resolve(server, server);
                 }
                 SchemaChangeKind::CreateDatabase
@@ -129,12 +158,17 @@ impl Scope<'_> {
             // MariaDB logs the failure because it had dropped the old table by then.
             return self.drop_table(name, mode.temporary, true);
         }
+        let is_certain = self.session.has_created_table(mode.if_not_exists);
+        if !is_certain && !table.temporary && self.session.is_log() {
+            self.schema.adopt(&table.database, &table.name);
+        }
         let before = self.get(&table);
         let may_exist = self.exists(&table)
             || self.session.is_log()
                 && !table.temporary
                 && self.schema.has_only_other_spelling(&table.database, Some(&table.name));
-        if !(mode.if_not_exists && may_exist) {
+        self.outcome.is_idle = !is_certain && may_exist;
+        if !self.outcome.is_idle {
             let charset = self.schema.database_charset(&table.database);
             let defined = self.succeeded(name).and(body).and_then(|body| match body {
                 TableBody::Clauses(clauses) => {
@@ -143,12 +177,12 @@ impl Scope<'_> {
                 TableBody::Like(_) => self.copy(original.and_then(|original| self.get(&original)), &table),
             });
             let definition = self.or_warn(&table, defined);
+            self.outcome.is_unconfirmed = !is_certain && definition.is_some();
             self.set(&table, definition);
         }
         let replaced = mode.or_replace.then(|| Effect::TableDropped(table.name.clone()));
         let created = self.get(&table).map_or(Effect::Unknown, Effect::TableCreated);
-        let effects =
-            if mode.if_not_exists && may_exist { Vec::new() } else { replaced.into_iter().chain([created]).collect() };
+        let effects = if self.outcome.is_idle { Vec::new() } else { replaced.into_iter().chain([created]).collect() };
         self.report(SchemaChangeKind::CreateTable, &table, &table, before, effects);
         Ok(())
     }
@@ -209,10 +243,20 @@ impl Scope<'_> {
             None => self.succeeded(name).and_then(|()| self.altered(before.as_deref(), &old, clauses)),
         };
         let after = self.or_warn(&old, altered);
+        let is_taken = |name: &String| {
+            let mut freed = [&clauses.dropped_keys, &clauses.dropped_constraints].into_iter().flatten();
+            before.iter().flat_map(|table| &table.keys).any(|key| !key.implicit && same_name(&key.name, name))
+                && !freed.any(|key| same_name(key, name))
+                && clauses.renamed_keys.is_empty()
+                && clauses.dropped_columns.is_empty()
+        };
+        let mut added = clauses.keys.iter().filter(|key| key.kind != KeyKind::Foreign && !key.if_not_exists);
+        self.outcome.repeats_name =
+            added.any(|key| key.name.as_ref().is_some_and(is_taken)) || old != new && self.get(&new).is_some();
         if old != new {
             self.take(&old);
         }
-        if old != new || before.is_some() {
+        if old != new || self.exists(&old) {
             self.set(&new, after.clone());
         }
         let mut effects = match before.as_ref().zip(after.as_ref()) {
@@ -245,6 +289,7 @@ impl Scope<'_> {
         let old = if self.session.may_be_mariadb() { self.visible(old_name, true) } else { self.real(old_name, true) }?;
         let new = Table { temporary: old.temporary, ..self.real(new_name, false)? };
         let before = self.take(&old);
+        self.outcome.repeats_name |= self.get(&new).is_some() && !self.session.failed;
         let after = before.clone().and_then(|known| self.or_warn(&old, self.succeeded(old_name).map(|()| Some(known))));
         self.set(&new, after);
         self.report(SchemaChangeKind::RenameTable, &old, &new, before, Vec::new());

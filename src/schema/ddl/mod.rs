@@ -13,6 +13,10 @@ mod scope;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod undo;
+
+use self::execute::understand;
+pub(crate) use self::undo::LoggedDdl;
 
 /// Why a table's definition cannot be known after a statement.
 #[derive(Clone, Debug)]
@@ -20,18 +24,17 @@ struct Problem {
     cause: String,
     /// In bytes from the start of the statement.
     offset: usize,
+    is_contradiction: bool,
 }
 
 impl Problem {
     fn new(cause: impl Into<String>, offset: usize) -> Self {
-        Self { cause: cause.into(), offset }
+        Self { cause: cause.into(), offset, is_contradiction: false }
     }
 
     /// The statement ran on the server, so the definition was not the one that the table had then.
     fn contradiction(fact: std::fmt::Arguments<'_>, offset: usize) -> Self {
-        let advice =
-            "the dump was probably taken after this statement, so earlier rows may have been given later names";
-        Self::new(format!("{fact}; {advice}"), offset)
+        Self { cause: fact.to_string(), offset, is_contradiction: true }
     }
 }
 

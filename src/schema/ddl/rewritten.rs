@@ -1,8 +1,8 @@
 //! Statements that the server logged in its own words.
 //!
 //! It does so for `DROP TEMPORARY TABLE`, for `CREATE ... SELECT` in row format, for a copy of a temporary table, and
-//! when it generates a primary key. The event still names the client's character set and `sql_mode`, so only the
-//! layout gives it away.
+//! when it generates a primary key. The event still names the client's character set and `sql_mode`. The layout
+//! gives it away, and a status variable rules out a client's statement that is laid out alike.
 
 use super::syntax::{CharsetClause, Statement, TableBody};
 use crate::schema::Session;
@@ -23,18 +23,33 @@ pub(super) fn session_for(sql: &[u8], session: &Session) -> Option<Session> {
     }
     let text = String::from_utf8_lossy(sql);
     let (first_line, rest) = text.split_once('\n')?;
-    let is_indented = rest.strip_prefix("  ").is_some_and(|column| !column.starts_with(char::is_whitespace));
+    let is_laid_out = first_line.ends_with(" (") && rest.contains("\n)") && rest.lines().next().is_some_and(is_column);
+    let has_other_cause = session.thread_specific == Some(true) || rest.contains("my_row_id");
+    if !is_laid_out || session.is_verbatim && !has_other_cause {
+        return None;
+    }
     // Only a string in an expression keeps a client's bytes. MySQL 5.7 puts no introducer before it.
     let introducer = format!("_{}'", session.client_charset.unwrap_or(Charset::UTF8MB4));
     let is_utf8 = text.lines().all(|line| match line.split_once(char::REPLACEMENT_CHARACTER) {
         Some((before, _)) => line.contains(&introducer) || before.contains(" GENERATED ALWAYS AS ("),
         None => true,
     });
-    (first_line.ends_with(" (") && is_indented && rest.contains("\n)") && is_utf8).then(|| Session {
+    is_utf8.then(|| Session {
+        is_rewritten: true,
         client_charset: None,
         sql_mode: session.sql_mode & !(MAXDB | NO_BACKSLASH_ESCAPES | ORACLE),
         ..session.clone()
     })
+}
+
+/// The server indents by two spaces, writes a type in lower case, and puts no key on a column's line.
+fn is_column(line: &str) -> bool {
+    let Some(line) = line.strip_prefix("  ").filter(|line| !line.starts_with(char::is_whitespace)) else {
+        return false;
+    };
+    let Some((_, after_name)) = line.split_once(' ').filter(|_| !line.starts_with(['`', '"'])) else { return true };
+    after_name.starts_with(|letter: char| letter.is_ascii_lowercase())
+        && !after_name.to_ascii_uppercase().trim_end_matches(',').ends_with(" PRIMARY KEY")
 }
 
 /// Some modes hide the table's options, and a copy of a temporary table shows only its engine. The columns that have

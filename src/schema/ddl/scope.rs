@@ -132,6 +132,7 @@ impl Scope<'_> {
     pub(super) fn or_warn(&mut self, table: &Table, result: Result<Definition, Problem>) -> Definition {
         result.unwrap_or_else(|problem| {
             if !table.temporary {
+                self.outcome.is_contradicted = problem.is_contradiction;
                 self.outcome
                     .warnings
                     .push(warning(&problem).in_table(format_args!("{}.{}", table.database, table.name)));
@@ -141,6 +142,6 @@ impl Scope<'_> {
     }
 }
 
-pub(super) fn warning(Problem { cause, offset }: &Problem) -> Error {
+pub(super) fn warning(Problem { cause, offset, .. }: &Problem) -> Error {
     Error::new(ErrorKind::UnknownDefinition, format!("at byte {offset} of the statement, {cause}"))
 }

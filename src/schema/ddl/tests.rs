@@ -81,7 +81,7 @@ fn clause_that_is_not_understood_or_contradicts_loses_the_definition() {
         ("ALTER TABLE t SHUFFLE COLUMNS", "at byte 22 "),
         ("ALTER TABLE t ADD b INT SIDEWAYS", "not understood"),
         ("ALTER TABLE t ADD b MONEY", "at byte 20 of the statement, the column's type is not known"),
-        ("ALTER TABLE t ADD A INT", "dump was probably taken after"),
+        ("ALTER TABLE t ADD A INT", "already has a column"),
         ("ALTER TABLE t DROP b", "has no column `b`"),
         ("CREATE OR REPLACE TABLE t (b INT) SELECT 1", "from a query"),
     ] {

@@ -1,7 +1,9 @@
 //! The form in which a schema is saved. It has structs of its own, so that it changes only with its version.
 //!
 //! Every field of a version is always written, in this order, since some formats have no field names. Version 2 adds
-//! `position`. A schema that has none is written as version 1, which older releases read.
+//! `later`. A schema that has none is written as version 1, which older releases read.
+
+mod later;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,10 +12,10 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error as _, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use self::later::StoredLater;
 use super::catalog::Database;
 use super::definition::Period;
-use super::{ColumnDefinition, DataType, Generated, KeyDefinition, Schema, SchemaPosition, TableDefinition};
-use crate::position::{GtidSet, Position};
+use super::{ColumnDefinition, DataType, Generated, KeyDefinition, Schema, TableDefinition};
 use crate::value::Charset;
 
 const VERSION: u32 = 2;
@@ -29,14 +31,7 @@ struct StoredSchema {
     #[serde(default)]
     temporary_tables: Vec<StoredTemporaryTable>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    position: Option<StoredPosition>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename = "SchemaPosition")]
-struct StoredPosition {
-    file: Option<Position>,
-    gtids: Option<GtidSet>,
+    later: Option<StoredLater>,
 }
 
 /// Where fields have no names, only the version says how many there are.
@@ -61,7 +56,7 @@ impl<'de> Visitor<'de> for ByVersion {
             lower_case_names: fields.next_element()?.ok_or_else(|| missing("lower_case_names"))?,
             databases: fields.next_element()?.ok_or_else(|| missing("databases"))?,
             temporary_tables: fields.next_element()?.unwrap_or_default(),
-            position: if version >= 2 { fields.next_element()?.flatten() } else { None },
+            later: if version >= 2 { fields.next_element()?.flatten() } else { None },
         })
     }
 }
@@ -134,11 +129,11 @@ struct StoredKey {
     functional: bool,
 }
 
-/// The stored form has a `version`: 1, or 2 if it has a position. Later releases read it too.
+/// The stored form has a `version`: 1, or 2 if it has a position, or has not reached it yet. Later releases read it too.
 impl Serialize for Schema {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { databases, lower_case_names, temporary, position } = self;
-        let databases = databases.iter().map(|(name, Database { charset, tables, unknown })| {
+        let Self { databases, lower_case_names, temporary, position: _, ahead: _ } = self;
+        let databases = databases.iter().map(|(name, Database { charset, tables, unknown, sketches: _ })| {
             let tables = tables.iter().map(|(name, table)| (name.clone(), table.as_ref().into())).collect();
             let unknown_tables = unknown.keys().cloned().collect();
             (name.clone(), StoredDatabase { charset: charset.map(ByName), tables, unknown_tables })
@@ -148,14 +143,13 @@ impl Serialize for Schema {
             let definition = definition.as_deref().map(Into::into);
             StoredTemporaryTable { server_id, thread_id, database, name, definition }
         });
+        let later = StoredLater::of(self);
         let stored = StoredSchema {
-            version: if position.is_some() { VERSION } else { 1 },
+            version: if later.is_some() { VERSION } else { 1 },
             lower_case_names: *lower_case_names,
             databases: databases.collect(),
             temporary_tables: temporary.collect(),
-            position: position
-                .as_ref()
-                .map(|at| StoredPosition { file: at.file().cloned(), gtids: at.gtids().cloned() }),
+            later,
         };
         stored.serialize(serializer)
     }
@@ -164,19 +158,19 @@ impl Serialize for Schema {
 /// Refuses a schema that was saved in a newer form.
 impl<'de> Deserialize<'de> for Schema {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        const FIELDS: &[&str] = &["version", "lower_case_names", "databases", "temporary_tables", "position"];
+        const FIELDS: &[&str] = &["version", "lower_case_names", "databases", "temporary_tables", "later"];
         let stored = deserializer.deserialize_struct("Schema", FIELDS, ByVersion)?;
         let shared = |table: StoredTable| Arc::new(TableDefinition::from(table));
         let databases = stored.databases.into_iter().map(|(name, database)| {
             let tables = database.tables.into_iter().map(|(name, table)| (name, shared(table))).collect();
             let unknown = database.unknown_tables.into_iter().map(|name| (name, ())).collect();
-            (name, Database { charset: database.charset.map(ByName::get), tables, unknown })
+            (name, Database { charset: database.charset.map(ByName::get), tables, unknown, ..Database::default() })
         });
         let temporary = stored.temporary_tables.into_iter().map(|table| {
             (((table.server_id, table.thread_id), table.database, table.name), table.definition.map(shared))
         });
         let mut schema = Self { databases: databases.collect(), temporary: temporary.collect(), ..Self::default() };
-        schema.set_position(stored.position.and_then(|at| SchemaPosition::new(at.file, at.gtids)));
+        stored.later.into_iter().for_each(|later| later.restore(&mut schema));
         if let Some(lower_case) = stored.lower_case_names {
             schema.set_lower_case_names(lower_case);
         }
