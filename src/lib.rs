@@ -45,7 +45,7 @@ mod utf8;
 mod value;
 mod wire;
 #[cfg(feature = "write")]
-mod write;
+pub mod write;
 
 pub use change::{Change, ChangeKind, Checkpoint, Progress, Target, Tracker, Transaction};
 pub use codes::{ColumnType, EventType, Flavor};

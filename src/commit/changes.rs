@@ -154,6 +154,22 @@ impl Changes {
     }
 }
 
+#[cfg(feature = "write")]
+impl Changes {
+    pub(crate) fn is_uncommitted(&self) -> bool {
+        self.driver.uncommitted
+    }
+
+    pub(crate) fn salvages(&self) -> bool {
+        crate::scan::Source::decoder(&self.driver.source).options().salvage
+    }
+
+    /// The last event that was read, selected or not.
+    pub(crate) fn last_event(&self) -> &crate::Event {
+        &self.driver.scanner.event
+    }
+}
+
 impl Iterator for Changes {
     type Item = Result<Change>;
 

@@ -37,7 +37,7 @@ fn immediate_and_original(input: &[u8], width: u8) -> Parsed<'_, (u64, u64)> {
 }
 
 /// A number that has one more byte for each low bit that is set in its first; after `ff` come 8 whole bytes.
-fn varint(input: &[u8]) -> Parsed<'_, u64> {
+pub(crate) fn varint(input: &[u8]) -> Parsed<'_, u64> {
     match byte(input)? {
         (rest, 0xff) => le_u64(rest),
         (_, first) => {

@@ -27,9 +27,10 @@ impl Header {
     pub(crate) const LEN: usize = 19;
     pub(crate) const FLAGS_AT: usize = 17;
     pub(crate) const IN_USE: u16 = 0x01;
+    pub(crate) const SUPPRESS_USE: u16 = 0x08;
     const ARTIFICIAL: u16 = 0x20;
     const RELAY_LOG: u16 = 0x40;
-    const IGNORABLE: u16 = 0x80;
+    pub(crate) const IGNORABLE: u16 = 0x80;
 
     #[inline(always)]
     pub(crate) fn new(bytes: &[u8; Self::LEN]) -> Self {

@@ -17,8 +17,9 @@ use std::sync::Arc;
 
 use nom::Parser;
 
-pub(crate) use self::codec::Codec;
-use self::codec::ColumnMetadata;
+#[cfg(feature = "builder")]
+pub(crate) use self::codec::Extent;
+pub(crate) use self::codec::{Codec, ColumnMetadata};
 pub use self::column::Column;
 pub(crate) use self::decode::Emit;
 pub(crate) use self::span::Span;

@@ -28,6 +28,8 @@ mod to_rust_decimal;
 mod value;
 mod vector;
 
+#[cfg(feature = "builder")]
+pub(crate) use self::json::build::json_from_text;
 pub use charset::{Charset, Collation};
 pub use decimal::Decimal;
 pub(crate) use decimal::DecimalLayout;

@@ -69,6 +69,17 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// A new event with the time and the server of `event`.
+    pub(crate) fn beside(event: &Event, event_type: EventType, data: impl Into<Cow<'a, [u8]>>) -> Self {
+        let Draft { seconds, server_id, log_pos, has_crc, .. } = Draft::as_logged(event);
+        let post_header_len = event.format().post_header_len(event_type);
+        Self { seconds, event_type, server_id, log_pos, flags: 0, has_crc, post_header_len, data: data.into() }
+    }
+
+    pub(super) fn borrowed(&self) -> Draft<'_> {
+        Draft { data: Cow::Borrowed(&self.data), ..*self }
+    }
+
     /// The same draft, free of its event.
     pub(crate) fn into_owned(self) -> Draft<'static> {
         Draft { data: self.data.into_owned().into(), ..self }
@@ -127,6 +138,13 @@ impl<'a> Draft<'a> {
         let [f0, f1] = self.flags.to_le_bytes();
         Ok([t0, t1, t2, t3, self.event_type.0, i0, i1, i2, i3, s0, s1, s2, s3, p0, p1, p2, p3, f0, f1])
     }
+}
+
+/// The data of a `Query`. The database's name and the status variables must be short enough for their lengths.
+pub(super) fn query_data(thread_id: u32, status_vars: &[u8], database: &str, sql: &str) -> Vec<u8> {
+    let post_header = [&thread_id.to_le_bytes()[..], &[0, 0, 0, 0, database.len() as u8, 0, 0]].concat();
+    let status_len = (status_vars.len() as u16).to_le_bytes();
+    [&post_header[..], &status_len, status_vars, database.as_bytes(), &[0], sql.as_bytes()].concat()
 }
 
 #[cfg(test)]

@@ -1,11 +1,15 @@
-//! Writing binlogs.
-//!
-//! Inside the crate, `Draft` turns any event into bytes: as it was selected, reversed, or in another database.
+//! Writing binlogs: [`extract`] copies selected changes into a new one, and with the feature `builder`,
+//! `LogBuilder` makes one up for a test.
 
-#[allow(dead_code, reason = "the encoders that use it are features of their own")]
+#[cfg(feature = "builder")]
+mod builder;
 mod draft;
-#[allow(dead_code, reason = "the encoders that use it are features of their own")]
+mod extract;
+mod file;
+mod gtid;
 mod rows;
 
-#[allow(unused_imports, reason = "the encoders that use it are features of their own")]
+#[cfg(feature = "builder")]
+pub use builder::{LogBuilder, ToValue};
 pub(crate) use draft::Draft;
+pub use extract::{Extracted, extract};

@@ -8,6 +8,7 @@ mod colour;
 mod completions;
 mod events;
 mod events_json;
+mod extract;
 mod format;
 mod input;
 mod keys;
@@ -70,6 +71,8 @@ enum Command {
     Locate(locate::Arguments),
     /// Print a script that takes back the selected row changes
     Undo(undo::Arguments),
+    /// Write the selected changes as a new binlog
+    Extract(extract::Arguments),
     /// Print a script that completes these commands in a shell
     Completions(completions::Arguments),
 }
@@ -85,6 +88,7 @@ fn main() -> ExitCode {
         Command::Stats(arguments) => stats::run(arguments, report),
         Command::Locate(arguments) => locate::run(arguments, report),
         Command::Undo(arguments) => undo::run(arguments, report),
+        Command::Extract(arguments) => extract::run(arguments, report),
         Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     };
     progress::finish();

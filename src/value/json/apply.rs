@@ -152,35 +152,40 @@ impl<'a> Open<'a> {
 
     fn encode(&self, budget: &mut Budget) -> Read<(u8, Vec<u8>)> {
         let values = self.values.iter().map(|value| value.encode(budget)).collect::<Read<Vec<_>>>()?;
-        let (object, keys) = (self.keys.is_some(), self.keys.as_deref().unwrap_or_default());
-        let apart = |large| values.iter().filter(move |(kind, _)| !is_inline(*kind, large)).map(|(_, bytes)| bytes);
-        let size = |large| {
-            let lengths = keys.iter().map(|key| key.len()).chain(apart(large).map(|bytes| bytes.len()));
-            lengths.fold(header_size(values.len(), object, large), usize::saturating_add)
-        };
-        let large = size(false) > u16::MAX.into();
-        let size = size(large);
-        u32::try_from(size).map_err(|_| Flaw::TooLong)?;
-
-        let mut out = Vec::with_capacity(size);
-        let word = |number: usize| (number as u32).to_le_bytes().into_iter().take(word_size(large));
-        out.extend(word(values.len()).chain(word(size)));
-        let mut offset = header_size(values.len(), object, large);
-        for key in keys {
-            out.extend(word(offset).chain(u16::try_from(key.len()).map_err(|_| Flaw::TooLong)?.to_le_bytes()));
-            offset += key.len();
-        }
-        for (kind, bytes) in &values {
-            out.push(*kind);
-            if is_inline(*kind, large) {
-                out.extend(bytes.iter().copied().chain([0; 3]).take(word_size(large)));
-            } else {
-                out.extend(word(offset));
-                offset += bytes.len();
-            }
-        }
-        keys.iter().for_each(|key| out.extend_from_slice(key.as_bytes()));
-        apart(large).for_each(|bytes| out.extend_from_slice(bytes));
-        Ok((if object { SMALL_OBJECT } else { SMALL_ARRAY } | u8::from(large), out))
+        container(self.keys.as_deref(), &values)
     }
+}
+
+/// The type byte and the bytes of an object, or with no keys an array, from those of its values.
+pub(super) fn container(keys: Option<&[Cow<'_, str>]>, values: &[(u8, Cow<'_, [u8]>)]) -> Read<(u8, Vec<u8>)> {
+    let (object, keys) = (keys.is_some(), keys.unwrap_or_default());
+    let apart = |large| values.iter().filter(move |(kind, _)| !is_inline(*kind, large)).map(|(_, bytes)| bytes);
+    let size = |large| {
+        let lengths = keys.iter().map(|key| key.len()).chain(apart(large).map(|bytes| bytes.len()));
+        lengths.fold(header_size(values.len(), object, large), usize::saturating_add)
+    };
+    let large = size(false) > u16::MAX.into();
+    let size = size(large);
+    u32::try_from(size).map_err(|_| Flaw::TooLong)?;
+
+    let mut out = Vec::with_capacity(size);
+    let word = |number: usize| (number as u32).to_le_bytes().into_iter().take(word_size(large));
+    out.extend(word(values.len()).chain(word(size)));
+    let mut offset = header_size(values.len(), object, large);
+    for key in keys {
+        out.extend(word(offset).chain(u16::try_from(key.len()).map_err(|_| Flaw::TooLong)?.to_le_bytes()));
+        offset += key.len();
+    }
+    for (kind, bytes) in values {
+        out.push(*kind);
+        if is_inline(*kind, large) {
+            out.extend(bytes.iter().copied().chain([0; 3]).take(word_size(large)));
+        } else {
+            out.extend(word(offset));
+            offset += bytes.len();
+        }
+    }
+    keys.iter().for_each(|key| out.extend_from_slice(key.as_bytes()));
+    apart(large).for_each(|bytes| out.extend_from_slice(bytes));
+    Ok((if object { SMALL_OBJECT } else { SMALL_ARRAY } | u8::from(large), out))
 }

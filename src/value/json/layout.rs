@@ -23,15 +23,15 @@ pub(super) const SMALL_OBJECT: u8 = 0;
 pub(super) const LARGE_OBJECT: u8 = 1;
 pub(super) const SMALL_ARRAY: u8 = 2;
 pub(super) const LARGE_ARRAY: u8 = 3;
-const LITERAL: u8 = 4;
-const INT16: u8 = 5;
+pub(super) const LITERAL: u8 = 4;
+pub(super) const INT16: u8 = 5;
 const UINT16: u8 = 6;
-const INT32: u8 = 7;
+pub(super) const INT32: u8 = 7;
 const UINT32: u8 = 8;
-const INT64: u8 = 9;
-const UINT64: u8 = 10;
-const DOUBLE: u8 = 11;
-const STRING: u8 = 12;
+pub(super) const INT64: u8 = 9;
+pub(super) const UINT64: u8 = 10;
+pub(super) const DOUBLE: u8 = 11;
+pub(super) const STRING: u8 = 12;
 const OPAQUE: u8 = 15;
 
 /// The two of the `Limits` that a document carries with it.

@@ -1,6 +1,8 @@
 //! MySQL's binary JSON. MariaDB stores JSON as text.
 
 mod apply;
+#[cfg(feature = "builder")]
+pub(super) mod build;
 mod diff;
 mod escape;
 mod layout;
