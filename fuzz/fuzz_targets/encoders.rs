@@ -5,7 +5,7 @@
 
 use binlogue::Reader;
 use binlogue::format::{CanalEncoder, DebeziumEncoder, JsonEncoder, MaxwellEncoder, MysqlbinlogEncoder, TidbEncoder};
-use binlogue::format::{Encoder, Message, Output, TextEncoder, TimeZone};
+use binlogue::format::{Encoder, Message, Output, SqlEncoder, TextEncoder, TimeZone};
 use binlogue_fuzz::inspect::{MOST_EVENTS, assert_json, report};
 use binlogue_fuzz::{generate, log, tidb};
 use prost::Message as _;
@@ -31,7 +31,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut dice = binlogue_fuzz::dice(data);
     let Ok(log) = (if data.starts_with(log::MAGIC) { Ok(data.to_vec()) } else { generate::log(data) }) else { return };
     let mut changes = Reader::from_bytes(log).with_options(binlogue_fuzz::options(&mut dice)).changes();
-    let format = dice.u8(..7);
+    let format = dice.u8(..8);
     let (mut encoder, settings, check): (Box<dyn Encoder>, _, Check) = match format {
         0 => (Box::new(CanalEncoder::new()), CANAL, assert_json_line),
         1 => (Box::new(DebeziumEncoder::new()), DEBEZIUM, assert_json_line),
@@ -39,7 +39,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         3 => (Box::new(TidbEncoder::new()), "initial-commit-ts=4611686018427387904", assert_protobuf),
         4 => (Box::new(JsonEncoder::new()), "", assert_json_line),
         5 => (Box::new(TextEncoder::new()), "", assert_printable),
-        // mysqlbinlog copies a statement's bytes as they are, so there is nothing to parse.
+        // These copy a statement's bytes as they are, so there is nothing to parse.
+        6 => (Box::new(SqlEncoder::new()), "", |_| {}),
         _ => (Box::new(MysqlbinlogEncoder::new()), "", |_| {}),
     };
     for (name, value) in settings.split(' ').filter_map(|setting| setting.split_once('=')).filter(|_| dice.bool()) {

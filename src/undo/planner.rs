@@ -16,7 +16,9 @@ pub(super) struct Planner<'a> {
     undo: &'a Undo,
     pub(super) tables: Tables,
     /// Each record is the index of a table's version, and then a draft or a rows event.
-    pub(super) spool: Spool,
+    ///
+    /// With GTIDs, MySQL writes to a table without transactions only before any other. So those have the first spool.
+    pub(super) spools: [Spool; 2],
     pub(super) format: Option<Format>,
     pub(super) later: LaterChanges,
     pub(super) triggers: Triggers,
@@ -31,7 +33,7 @@ impl<'a> Planner<'a> {
         Self {
             undo,
             tables: Tables::default(),
-            spool: Spool::default(),
+            spools: Default::default(),
             format: None,
             later: LaterChanges::default(),
             triggers: Triggers::default(),
@@ -104,13 +106,16 @@ impl<'a> Planner<'a> {
         }
         let index = self.tables.version_of(&rows, self.undo.form)?;
         let Some(version) = self.tables.versions.get(index) else { return Ok(()) };
+        let Some(subject) = self.tables.subjects.get_mut(version.subject) else { return Ok(()) };
+        let [first, second] = &mut self.spools;
+        let spool = if subject.has_transactions { second } else { first };
         let (mut count, mut images) = (0, [Vec::new(), Vec::new()]);
         for change in rows.apply_json_diffs()? {
             let change = change?;
             count += 1;
             self.later.watch(version.subject, change);
             if let Target::Sql { layout, .. } = &version.target {
-                self.spool.push(|out| {
+                spool.push(|out| {
                     out.extend_from_slice(&(index as u32).to_le_bytes());
                     sql::put_draft(layout, change, rows.flags(), &mut images, out)
                 })?;
@@ -121,13 +126,12 @@ impl<'a> Planner<'a> {
                 Some(format) => format,
                 none => none.insert(Format::of(rows.event())?),
             };
-            self.spool.push::<Error>(|out| {
+            spool.push::<Error>(|out| {
                 out.extend_from_slice(&(index as u32).to_le_bytes());
                 format.put_reversed(rows, out)
             })?;
         }
-        let subject = self.tables.subjects.get_mut(version.subject);
-        subject.and_then(|it| it.counts.get_mut(rows.operation() as usize)).into_iter().for_each(|sum| *sum += count);
+        subject.counts.get_mut(rows.operation() as usize).into_iter().for_each(|sum| *sum += count);
         Ok(())
     }
 

@@ -25,7 +25,7 @@ pub struct Script {
     /// The `Table_map` of each version, for `BINLOG` statements.
     table_maps: Vec<Vec<u8>>,
     format: Option<Format>,
-    spool: Spool,
+    spools: [Spool; 2],
     rows: u64,
     summary: Vec<String>,
     warnings: Vec<String>,
@@ -33,8 +33,9 @@ pub struct Script {
 
 impl Script {
     pub(super) fn new(planner: Planner<'_>, form: Form) -> Result<Self> {
-        let Planner { tables: Tables { subjects, mut versions, .. }, spool, format, later, triggers, warnings, .. } =
-            planner;
+        let Planner {
+            tables: Tables { subjects, mut versions, .. }, spools, format, later, triggers, warnings, ..
+        } = planner;
         let (mut table_maps, mut warnings) = (Vec::new(), warnings.0);
         for version in &mut versions {
             let Subject { database, name, .. } = subjects.get(version.subject).ok_or(Fault::Layout)?;
@@ -80,7 +81,7 @@ impl Script {
             ),
         ];
         warnings.extend(blind_spots.into_iter().filter(|spot| spot.0).map(|spot| spot.1.to_owned()));
-        Ok(Self { form, versions, table_maps, format, spool, rows, summary, warnings })
+        Ok(Self { form, versions, table_maps, format, spools, rows, summary, warnings })
     }
 
     /// How many row changes it takes back.
@@ -113,7 +114,8 @@ impl Script {
         self.format.iter().for_each(|format| format.put_start(&mut out));
         // With autocommit off, what follows a deadlock's rollback is not committed either.
         put(["SET @done = 0, autocommit = 0;\nBEGIN;\n"], &mut out);
-        while let Some(record) = self.spool.pop()? {
+        let [first, second] = &mut self.spools;
+        while let Some(record) = first.pop().transpose().or_else(|| second.pop().transpose()).transpose()? {
             let (index, step) = record.split_first_chunk().ok_or(Fault::Short)?;
             let index = u32::from_le_bytes(*index) as usize;
             steps += match &self.versions.get(index).ok_or(Fault::Layout)?.target {
@@ -158,7 +160,6 @@ fn summarise(subject: &Subject, first: Option<&Version>) -> String {
 fn doubts(subject: &Subject, last: &Version, triggers: &Triggers) -> impl Iterator<Item = String> + use<> {
     let (is_sql, definition) = (matches!(last.target, Target::Sql { .. }), last.logged.definition());
     let has_triggers = triggers.are_on(&subject.database, &subject.name) || last.logged.flags() & HAS_TRIGGERS != 0;
-    let engine = definition.and_then(|definition| definition.engine.as_deref());
     let doubts = [
         (
             is_sql && has_triggers,
@@ -168,10 +169,7 @@ fn doubts(subject: &Subject, last: &Version, triggers: &Triggers) -> impl Iterat
             is_sql && definition.is_none(),
             "has no definition, so the script fails if a column is generated; supply a schema",
         ),
-        (
-            matches!(engine, Some("myisam" | "aria" | "memory" | "heap" | "csv" | "archive" | "mrg_myisam" | "merge")),
-            "has no transactions, so a script that fails leaves it half restored",
-        ),
+        (!subject.has_transactions, "has no transactions, so a script that fails leaves it half restored"),
     ];
     let name = format!("{}.{}", subject.database, subject.name);
     doubts.into_iter().filter(|doubt| doubt.0).map(move |doubt| format!("{name} {}", doubt.1))

@@ -11,11 +11,15 @@ use crate::limits::Limits;
 use crate::table::Table;
 use crate::write::Draft;
 
+const ENGINES_WITHOUT_TRANSACTIONS: [&str; 7] = ["myisam", "aria", "memory", "heap", "csv", "mrg_myisam", "merge"];
+
 /// One table, through its renames.
 #[derive(Debug)]
 pub(super) struct Subject {
     pub(super) database: String,
     pub(super) name: String,
+    /// False if its engine is known not to roll back.
+    pub(super) has_transactions: bool,
     /// The rows that were inserted, updated and deleted.
     pub(super) counts: [u64; 3],
     /// Indexes of [`Tables::versions`], oldest first.
@@ -82,7 +86,9 @@ impl Tables {
         }
         let subject = self.find(table.database(), table.name()).unwrap_or_else(|| {
             let (database, name) = (table.database().to_owned(), table.name().to_owned());
-            self.subjects.push(Subject { database, name, counts: [0; 3], versions: Vec::new() });
+            let engine = table.definition().and_then(|definition| definition.engine.as_deref());
+            let has_transactions = !engine.is_some_and(|engine| ENGINES_WITHOUT_TRANSACTIONS.contains(&engine));
+            self.subjects.push(Subject { database, name, has_transactions, counts: [0; 3], versions: Vec::new() });
             self.rename(self.subjects.len() - 1, table.database(), table.name());
             self.subjects.len() - 1
         });

@@ -42,7 +42,8 @@ class Bench:
         """An empty database `d`, a new session, and a log that has only what follows."""
         self.cursor = self.server.connect().cursor()
         self.run("DROP DATABASE IF EXISTS d")
-        self.run("RESET BINARY LOGS AND GTIDS" if self.server.name == "mysql84" else "RESET MASTER")
+        is_new = self.server.name in ("mysql84", "mysql96")
+        self.run("RESET BINARY LOGS AND GTIDS" if is_new else "RESET MASTER")
         self.run("CREATE DATABASE d", "USE d", "SET time_zone = '+00:00'")
         self.run("SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'")
 

@@ -59,7 +59,11 @@ def a_cascade_is_warned_of(bench: Bench) -> None:
 @trap
 def a_cascaded_key_is_cascaded_back(bench: Bench) -> None:
     family(bench, "ON UPDATE CASCADE")
-    restores(bench, "UPDATE p SET id = 2")
+    before = bench.contents()
+    for form in FORMS:
+        bench.accident("UPDATE p SET id = 2")
+        bench.undo("--format", form, "--table", "d.p")
+        assert_same(bench.contents(), before)
 
 
 @trap
@@ -168,6 +172,7 @@ def json_keeps_its_types(bench: Bench) -> None:
     keeps(
         bench, "JSON", "JSON_OBJECT('a', 1.50)", "JSON_ARRAY(DATE'2020-01-01', 1e0, 1, _binary'x')"
     )
+    keeps(bench, "JSON", "CAST(TIME'838:00:00' AS JSON)", "JSON_ARRAY(TIME'-831:59:59.5')")
     bench.run("CREATE TABLE s (at TIMESTAMP)", "INSERT s VALUES (NOW())")
     bench.run("INSERT t SELECT JSON_ARRAY(at) FROM s")
     before = bench.contents()
@@ -312,6 +317,13 @@ def a_failed_binlog_statement_changes_nothing_even_under_force(bench: Bench) -> 
     assert b"overwrite later edits" in script.stderr
     assert b"ERROR" in bench.client(script.stdout, "--force").stderr
     assert rows(bench) == [(2, 6, 6)]
+
+
+@trap
+def a_table_without_transactions_is_warned_of(bench: Bench) -> None:
+    bench.run(*PLAIN, "CREATE TABLE m (a INT) ENGINE MyISAM", "INSERT m VALUES (1)")
+    restores(bench, "UPDATE m SET a = 2", "DELETE FROM t")
+    assert b"d.m has no transactions" in bench.script().stderr
 
 
 @trap

@@ -140,7 +140,7 @@ fn put_part(role: Role, field: &Field, cell: &Cell<'_>, out: &mut Vec<u8>) -> Re
     out.extend_from_slice(&(cell.column().index() as u32).to_le_bytes());
     out.extend_from_slice(&[0; 8]);
     let (start, value) = (out.len(), cell.value()?);
-    put_literal(value, &field.name, field.uses_labels, out).map_err(|error| cell.pinpoint(error))?;
+    put_literal(value, field, role != Role::Set, out).map_err(|error| cell.pinpoint(error))?;
     let len = (out.len() - start) as u64;
     if let Some(slot) = out.get_mut(start - 8..start) {
         slot.copy_from_slice(&len.to_le_bytes());

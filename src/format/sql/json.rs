@@ -1,21 +1,30 @@
 //! MySQL's JSON as an expression that gives each scalar the type that it had.
 
-use super::literal::{put_hex, put_quoted, put_real, put_text};
+use super::literal::{needs_no_escape, put_hex, put_quoted, put_real, put_text};
 use crate::codes::ColumnType;
 use crate::digits::Sink;
 use crate::error::{Error, ErrorKind, Result};
 use crate::value::{Date, DateTime, Decimal, Json, JsonDiffOperation, JsonDiffs, JsonVisitor, Shortest, Time};
 
-pub(super) fn put_json(json: Json<'_>, out: &mut Vec<u8>) -> Result<()> {
+/// With `is_compared`, the expression need only have the same text.
+pub(super) fn put_json(json: Json<'_>, is_compared: bool, out: &mut Vec<u8>) -> Result<()> {
     out.put(*b"CAST(");
     let mut survey = TextIsExact(true);
     json.walk(&mut survey)?;
     if survey.0 {
-        let mut text = Vec::with_capacity(2 * json.as_bytes().len());
-        json.write_text(&mut text)?;
-        put_text(str::from_utf8(&text).map_err(|_| Error::new(ErrorKind::InvalidValue, "the JSON is not UTF-8"))?, out);
+        out.push(b'\'');
+        let start = out.len();
+        json.write_text(out)?;
+        if needs_no_escape(out.get(start..).unwrap_or_default()) {
+            out.push(b'\'');
+        } else {
+            let text = out.split_off(start);
+            out.pop();
+            let invalid = |_| Error::new(ErrorKind::InvalidValue, "the JSON is not UTF-8");
+            put_text(str::from_utf8(&text).map_err(invalid)?, out);
+        }
     } else {
-        let mut builder = Builder { out, unwritable: None };
+        let mut builder = Builder { out, is_compared, unwritable: None };
         json.walk(&mut builder)?;
         builder.drop_separator();
         if let Some(what) = builder.unwritable {
@@ -43,7 +52,7 @@ pub(super) fn put_diffs(diffs: JsonDiffs<'_>, column: &str, out: &mut Vec<u8>) -
         put_text(diff.path(), out);
         if let Some(value) = diff.value() {
             out.put(*b", ");
-            put_json(value, out)?;
+            put_json(value, false, out)?;
         }
         out.push(b')');
     }
@@ -77,7 +86,9 @@ impl JsonVisitor<'_> for TextIsExact {
     /// The parser divides the digits by a power of ten, which rounds right only if a double holds both. MySQL 5.7
     /// prints a whole number with no point, but reads ours.
     fn double(&mut self, number: f64) {
-        self.0 &= Shortest::new(number).is_some_and(|it| it.digit_count() <= 15 && (-6..15).contains(&it.point()));
+        let has_few_digits = number.abs() < 1e9 && (number * 1e6).round() / 1e6 == number;
+        self.0 &= has_few_digits
+            || Shortest::new(number).is_some_and(|it| it.digit_count() <= 15 && (-6..15).contains(&it.point()));
     }
 
     fn decimal(&mut self, _: Decimal<'_>) {
@@ -108,6 +119,7 @@ impl JsonVisitor<'_> for TextIsExact {
 /// Writes calls of `JSON_OBJECT` and `JSON_ARRAY`, with a separator after every argument.
 struct Builder<'o> {
     out: &'o mut Vec<u8>,
+    is_compared: bool,
     unwritable: Option<String>,
 }
 
@@ -188,7 +200,20 @@ impl JsonVisitor<'_> for Builder<'_> {
     }
 
     fn time(&mut self, time: Time) {
-        self.cast(|out| put_quoted(out, |out| time.put_text(out)), "TIME(6)");
+        let text = time.to_string();
+        if self.is_compared {
+            return self.cast(|out| put_text(&format!("\"{text}\""), out), "JSON");
+        }
+        // Older servers take every 32 hours for a day when they put a TIME in a document. The script asks whether this
+        // one does, and makes up for it. Where that is out of range, the statement fails.
+        let literal = match time.hour() {
+            ..32 => format!("'{text}'"),
+            hour => {
+                let longer = text.replacen(&hour.to_string(), &(hour + (hour - 8) / 24 * 8).to_string(), 1);
+                format!("IF(CONCAT(JSON_ARRAY(TIME'32:00:00')) LIKE '%32%', '{text}', '{longer}')")
+            }
+        };
+        self.cast(|out| out.extend_from_slice(literal.as_bytes()), "TIME(6)");
     }
 
     fn datetime(&mut self, datetime: DateTime) {

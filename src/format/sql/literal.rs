@@ -1,6 +1,7 @@
 //! Names and values as SQL, for a session that has the [settings](super::row::SETTINGS).
 
 use super::json::{put_diffs, put_json};
+use super::layout::Field;
 use crate::digits::{Sink, hex_pair};
 use crate::error::{Error, ErrorKind, Result};
 use crate::value::{Charset, Str, Value, put_double};
@@ -9,9 +10,9 @@ pub(crate) fn quoted_name(name: &str) -> String {
     format!("`{}`", name.replace('`', "``"))
 }
 
-/// `name` is the quoted column, which JSON diffs start from.
 #[inline(always)]
-pub(super) fn put_literal(value: Value<'_>, name: &str, uses_labels: bool, out: &mut Vec<u8>) -> Result<()> {
+pub(super) fn put_literal(value: Value<'_>, field: &Field, is_compared: bool, out: &mut Vec<u8>) -> Result<()> {
+    let Field { name, uses_labels, .. } = field;
     match value {
         Value::Null => out.put(*b"NULL"),
         Value::Int(int) if int.get().is_none() => {
@@ -30,11 +31,11 @@ pub(super) fn put_literal(value: Value<'_>, name: &str, uses_labels: bool, out: 
         Value::DateTime(datetime) => put_quoted(out, |out| datetime.put_text(out)),
         Value::Timestamp(timestamp) => put_quoted(out, |out| timestamp.put_text(out)),
         Value::Str(string) => put_string(string, out)?,
-        Value::Enum(member) if uses_labels && member.index() > 0 => put_quoted(out, |out| member.put_text(out)),
+        Value::Enum(member) if *uses_labels && member.index() > 0 => put_quoted(out, |out| member.put_text(out)),
         Value::Enum(member) => out.put_number(member.index().into()),
-        Value::Set(set) if uses_labels => put_quoted(out, |out| set.put_text(out)),
+        Value::Set(set) if *uses_labels => put_quoted(out, |out| set.put_text(out)),
         Value::Set(set) => out.put_number(set.bits()),
-        Value::Json(json) => put_json(json, out)?,
+        Value::Json(json) => put_json(json, is_compared, out)?,
         Value::JsonDiffs(diffs) => put_diffs(diffs, name, out)?,
         Value::Geometry(geometry) => put_hex(geometry.as_bytes(), out),
         Value::Vector(vector) => put_hex(vector.as_bytes(), out),
@@ -106,10 +107,23 @@ fn put_string(string: Str<'_>, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
+/// The last two start the characters that can be [hidden](is_hidden).
+#[inline(always)]
+fn may_be_special(byte: &u8) -> bool {
+    (*byte < b' ') | (*byte == b'\'') | (*byte == b'\\') | (*byte == 0x7f) | (*byte == 0xc2) | (*byte == 0xe2)
+}
+
+#[inline]
+pub(super) fn needs_no_escape(text: &[u8]) -> bool {
+    !text.iter().fold(false, |found, byte| found | may_be_special(byte))
+}
+
 /// Text on one line. A quote is doubled, so the literal ends in the same place under every `sql_mode`.
 pub(super) fn put_text(text: &str, out: &mut Vec<u8>) {
     let (start, mut rest) = (out.len(), text.as_bytes());
-    let may_be_special = |byte: &u8| matches!(byte, ..b' ' | b'\'' | b'\\' | 0x7f | 0xc2 | 0xe2);
+    if needs_no_escape(rest) {
+        return put_quoted(out, |out| out.extend_from_slice(rest));
+    }
     out.push(b'\'');
     while let Some((plain, [byte, after @ ..])) =
         rest.iter().position(may_be_special).and_then(|at| rest.split_at_checked(at))
