@@ -1,4 +1,5 @@
-//! The mysqlbinlog format, against what MySQL 8.4's tool printed in a zone eight hours ahead of UTC.
+//! The mysqlbinlog format and command. `tests/recovery` runs the command against servers and the real tool; here is
+//! what it refuses, and the format against what MySQL 8.4's tool printed in a zone eight hours ahead of UTC.
 
 #![cfg(all(feature = "mysqlbinlog", feature = "zstd", feature = "flate2", feature = "tempfile"))]
 
@@ -23,7 +24,13 @@ fn print(changes: Changes) -> Vec<String> {
     encoder.set_time_zone(TimeZone::new(|_| 8 * 3600));
     changes.for_each(|change| encoder.encode(&change.unwrap(), &mut out).unwrap());
     assert!(out.invalid_values().is_empty());
-    lines(out.as_bytes())
+    after_guard(out.as_bytes())
+}
+
+fn after_guard(text: &[u8]) -> Vec<String> {
+    let mut lines = lines(text);
+    assert!(lines.remove(0).starts_with("NOT FOR REPLAY: use binlogue mysqlbinlog"));
+    lines
 }
 
 fn real(case: &str) -> Vec<String> {
@@ -193,8 +200,144 @@ fn the_command_prints_local_times_unless_given_a_zone() {
     let run = |zone: &str, options: &[&str]| {
         let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_binlogue"));
         command.env("TZ", zone).args(["rows", "--format", "mysqlbinlog"]).args(options).args(logs_of("mysql84-shop"));
-        lines(&command.assert().success().get_output().stdout)
+        after_guard(&command.assert().success().get_output().stdout)
     };
     assert_eq!(differences(&real("mysql84-shop"), &run("Asia/Shanghai", &[])), []);
     assert_eq!(differences(&real("mysql84-shop"), &run("UTC", &["--time-zone", "+08:00"])), []);
+}
+
+#[cfg(feature = "cli")]
+mod command {
+    use std::process::Output;
+
+    use super::common::listed_events;
+    use super::*;
+
+    fn run(flags: &[&str], log: impl Into<Vec<u8>>) -> Output {
+        let (loads, mut command) =
+            (tempfile::tempdir().unwrap(), assert_cmd::Command::new(env!("CARGO_BIN_EXE_binlogue")));
+        command.args(["mysqlbinlog", "-l"]).arg(loads.path()).args(flags).arg("-").write_stdin(log).output().unwrap()
+    }
+
+    fn log(case: &str) -> Vec<u8> {
+        std::fs::read(&logs_of(case)[0]).unwrap()
+    }
+
+    /// The offset of the first event of a type whose text starts with `info`.
+    fn offset(case: &str, event_type: &str, info: &str) -> String {
+        listed_events(case)
+            .iter()
+            .find(|event| event.2 == event_type && event.4.starts_with(info))
+            .unwrap()
+            .1
+            .to_string()
+    }
+
+    /// A log with no checksums, in which some text is replaced by text of the same length.
+    fn edited(old: &str, new: &str) -> Vec<u8> {
+        let mut log = log("mysql84-no-checksum");
+        let places: Vec<_> = (0..log.len()).filter(|&at| log[at..].starts_with(old.as_bytes())).collect();
+        assert!(!places.is_empty());
+        places.into_iter().for_each(|at| log[at..at + old.len()].copy_from_slice(new.as_bytes()));
+        log
+    }
+
+    #[track_caller]
+    fn assert_refused(output: Output, code: i32, cause: &str) {
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(stderr.contains(cause), "{stderr}");
+        assert_eq!((output.status.code(), output.stdout.len()), (Some(code), 0), "{stderr}");
+    }
+
+    #[test]
+    fn damage_anywhere_is_refused_before_the_first_line_unless_the_text_is_for_reading() {
+        let (case, mut damaged) = ("mysql84-shop", log("mysql84-shop"));
+        let at = damaged.len() - 60;
+        damaged[at] ^= 1;
+        assert_refused(run(&[], damaged.clone()), 1, "CRC");
+        assert_refused(run(&["--salvage"], damaged.clone()), 1, "a damaged log is not replayed");
+        let read = run(&["-v", "--base64-output=decode-rows"], damaged);
+        assert!(read.status.code() == Some(1) && lines(&read.stdout).contains(&"###   @3='Lyon'".to_owned()));
+        let before_commit = offset(case, "Xid", "").parse().unwrap();
+        assert_refused(run(&[], &log(case)[..before_commit]), 3, "ends inside the transaction");
+        assert_refused(run(&[], log("mysql57-incident")), 1, "the log lacks changes");
+    }
+
+    #[test]
+    fn a_range_that_would_lose_rows_is_refused() {
+        let (case, start) = ("mysql84-shop", offset("mysql84-shop", "Write_rows", ""));
+        assert_refused(run(&["-j", &start], log(case)), 1, "cannot start inside a statement");
+        assert_refused(run(&["-j", "159"], log(case)), 1, "is inside this event");
+        assert_refused(run(&["--base64-output=never"], log(case)), 1, "would be left out");
+        let (case, stop) = ("mysql84-xa", offset("mysql84-xa", "Query", "XA END"));
+        assert_refused(run(&["--stop-position", &stop], log(case)), 1, "inside an XA transaction");
+        let case = "mysql84-statements";
+        assert_refused(run(&["-j", &offset(case, "Execute_load_query", "")], log(case)), 1, "inside a statement");
+        assert_refused(run(&["--table", "lab.notes"], log(case)), 1, "logged as a statement");
+    }
+
+    #[test]
+    fn a_start_between_two_statements_still_has_a_transaction() {
+        let output = run(&["-j", &offset("mysql84-shop", "Table_map", "")], log("mysql84-shop"));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("inside the transaction"));
+        let lines = lines(&output.stdout);
+        let first = |start| lines.iter().position(|line| line.starts_with(start)).unwrap();
+        assert!(first("START TRANSACTION") < first("COMMIT") && first("COMMIT") < first("BEGIN"));
+    }
+
+    #[test]
+    fn sql_that_the_client_would_cut_is_refused() {
+        for new in ["/*!*/;     ", "\\! true    ", "`a\\`       ", "/*+ ' */   "] {
+            assert_refused(run(&[], edited("PRIMARY KEY", new)), 1, "would not send this statement");
+        }
+        assert!(run(&[], edited("PRIMARY KEY", "'/*!*/;\\!' ")).status.success());
+    }
+
+    #[test]
+    fn a_renamed_database_is_not_guessed_from_its_namesake() {
+        let flags = ["--rewrite-db", "lab->other"];
+        assert_refused(run(&flags, edited("PRIMARY KEY", "lab.x lab  ")), 1, "cannot tell the database");
+        let text = String::from_utf8(run(&flags, edited("PRIMARY KEY", "lab.x 'lab'")).stdout).unwrap();
+        assert!(text.contains("`other`.x 'lab'") && !text.contains("`lab`"), "{text}");
+    }
+
+    #[test]
+    fn a_newline_in_a_name_does_not_end_its_comment() {
+        let output = run(&["-vv"], edited("notes\0", "a\nDO \0"));
+        let lines = lines(&output.stdout);
+        assert!(lines.contains(&r"### INSERT INTO `lab`.`a\x0aDO `".to_owned()), "{lines:?}");
+        assert!(!lines.iter().any(|line| line.starts_with("DO")));
+    }
+
+    #[test]
+    fn network_flags_point_to_the_original_and_show_no_password() {
+        for flag in ["-R", "--host=db", "-psecret", "--raw"] {
+            let output = run(&[flag], []);
+            assert!(!String::from_utf8_lossy(&output.stderr).contains("secret"));
+            assert_refused(output, 2, "with the original");
+        }
+    }
+
+    #[test]
+    fn a_result_file_is_not_made_by_a_refusal_and_never_replaces_a_binlog() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, whole) = (folder.path().join("out"), log("mysql84-shop"));
+        let flags = ["-r", path.to_str().unwrap()];
+        assert_refused(run(&flags, &whole[..1000]), 3, "ends inside");
+        assert!(!path.exists() && run(&flags, whole.clone()).status.success());
+        assert_eq!(std::fs::read(&path).unwrap(), run(&[], whole.clone()).stdout);
+        std::fs::write(&path, &whole).unwrap();
+        assert_refused(run(&flags, whole), 2, "is a binlog");
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn the_program_is_the_command_under_the_originals_names() {
+        for name in ["/usr/bin/mysqlbinlog", "mariadb-binlog"] {
+            let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_binlogue"));
+            let output =
+                std::os::unix::process::CommandExt::arg0(&mut command, name).args(logs_of("mariadb-shop")).output();
+            assert!(lines(&output.unwrap().stdout).contains(&"BINLOG '".to_owned()));
+        }
+    }
 }

@@ -30,7 +30,7 @@ pub use kafka::maxwell::MaxwellEncoder;
 #[cfg(feature = "tidb")]
 pub use kafka::tidb::TidbEncoder;
 #[cfg(feature = "mysqlbinlog")]
-pub use mysqlbinlog::MysqlbinlogEncoder;
+pub use mysqlbinlog::{MysqlbinlogEncoder, MysqlbinlogScript};
 pub use output::{Message, Output};
 #[cfg(feature = "sql")]
 pub use sql::SqlEncoder;

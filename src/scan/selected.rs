@@ -1,7 +1,7 @@
 //! The events in a selected part of the log.
 
 use super::{Scan, Scanner};
-use crate::change::{Role, Stage, Transaction};
+use crate::change::{Role, Stage, Step, Transaction};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::read::Reader;
@@ -50,6 +50,30 @@ impl SelectedEvents {
     #[inline(always)]
     pub fn next_ref(&mut self) -> Option<Result<&Event>> {
         self.advance().map(|has_event| has_event.then_some(&self.scanner.event)).transpose()
+    }
+
+    /// Moves to the next step, even one that is not selected, and says whether it is in the selected stretch.
+    #[cfg(feature = "mysqlbinlog")]
+    pub(crate) fn next_step(&mut self) -> Result<Option<(Step, bool)>> {
+        let scanner = &mut self.scanner;
+        loop {
+            match scanner.scan(&mut self.reader)? {
+                Scan::Step(Step::NOTHING) | Scan::Paused => {}
+                Scan::Step(mut step) => {
+                    if step.role != Role::Absent && scanner.is_wanted() && !scanner.filter.narrow(&mut scanner.event) {
+                        step.role = Role::Unselected;
+                    }
+                    return Ok(Some((step, scanner.is_wanted())));
+                }
+                Scan::Waiting | Scan::End => return Ok(None),
+            }
+        }
+    }
+
+    /// The event of that step, and the latest transaction.
+    #[cfg(feature = "mysqlbinlog")]
+    pub(crate) fn current(&self) -> (&Event, &Transaction) {
+        (&self.scanner.event, self.scanner.grammar.transaction())
     }
 
     #[inline(always)]

@@ -41,7 +41,7 @@ pub struct Selection {
     #[cfg(feature = "regex")]
     maxwell: Option<maxwell::MaxwellFilter>,
     /// Whether any rule looks at tables or values.
-    filters: bool,
+    pub(crate) filters: bool,
     warnings: Vec<Error>,
 }
 

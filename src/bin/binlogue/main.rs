@@ -15,6 +15,7 @@ mod keys;
 mod largest;
 mod limits;
 mod locate;
+mod mysqlbinlog;
 mod parallel;
 mod progress;
 mod report;
@@ -73,13 +74,16 @@ enum Command {
     Undo(undo::Arguments),
     /// Write the selected changes as a new binlog
     Extract(extract::Arguments),
+    /// Print a script that replays the logs, with mysqlbinlog's flags
+    Mysqlbinlog(Box<mysqlbinlog::Arguments>),
     /// Print a script that completes these commands in a shell
     Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
     // A thread that is blocked on its input may outlive the command, so what it borrows must last.
-    let (arguments, report) = &*Box::leak(Box::new((Arguments::parse(), Report::default())));
+    let (arguments, report) =
+        &*Box::leak(Box::new((Arguments::parse_from(mysqlbinlog::command_line()), Report::default())));
     let outcome = match &arguments.command {
         Command::Rows(arguments) => rows::run(arguments, report),
         Command::Events(arguments) => events::run(arguments, report),
@@ -89,6 +93,7 @@ fn main() -> ExitCode {
         Command::Locate(arguments) => locate::run(arguments, report),
         Command::Undo(arguments) => undo::run(arguments, report),
         Command::Extract(arguments) => extract::run(arguments, report),
+        Command::Mysqlbinlog(arguments) => mysqlbinlog::run(arguments, report),
         Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     };
     progress::finish();

@@ -6,7 +6,7 @@ use crate::report::Report;
 use crate::time::Zone;
 use crate::zone_option::ZoneOption;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Selection")]
 pub struct SelectionArguments {
     /// Start at offset N of the first file, at FILE:N, or after a list of MariaDB GTIDs
@@ -58,6 +58,15 @@ impl SelectionArguments {
     pub fn selects_content(&self) -> bool {
         [&self.database, &self.table, &self.conditions].iter().any(|list| !list.is_empty())
             || [&self.canal_filter, &self.canal_black_filter, &self.maxwell_filter].iter().any(|text| text.is_some())
+    }
+
+    /// The last `--database`, and the other options, for a command in which it has another meaning.
+    pub fn split_database(&self) -> (Option<String>, Self) {
+        let mut rest = self.clone();
+        let database = std::mem::take(&mut rest.database).pop();
+        let bare_tables = rest.table.iter_mut().filter(|pattern| database.is_some() && !pattern.contains('.'));
+        bare_tables.for_each(|pattern| pattern.insert_str(0, "*."));
+        (database, rest)
     }
 
     pub fn stops_at_gtids(&self) -> bool {

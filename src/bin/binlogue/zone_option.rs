@@ -4,7 +4,7 @@ use binlogue::{Error, ErrorKind, Result};
 
 use crate::time::Zone;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct ZoneOption {
     /// A name such as Asia/Shanghai, +08:00, UTC or local [default: local for times given with no offset, UTC for
     /// times printed]

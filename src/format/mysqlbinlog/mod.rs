@@ -1,26 +1,38 @@
-//! The text of `mysqlbinlog -v --base64-output=decode-rows`.
+//! The text of `mysqlbinlog`: a script to replay, and an encoder of changes to read.
 
+#[macro_use]
+mod piece;
+
+mod clock;
+mod column_type;
+mod comment;
 mod events;
 mod float;
 mod rows;
+mod script;
+mod session;
 mod values;
 
-use std::io::Write;
-
-use self::events::EventPrinter;
+use self::clock::Clock;
+use self::events::{EventPrinter, put_offset};
+pub use self::script::MysqlbinlogScript;
 use super::{Encoder, Output, TimeZone};
 use crate::change::{Change, ChangeKind, Control};
 use crate::codes::EventType;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::{AlterPhase, Body, Event};
 
 /// Past this size, the lines of a statement's variables no longer wait for it.
 const MAX_DEFERRED: usize = 1 << 20;
+/// A server would use up the text's GTIDs and apply none of its rows. The first statement is a syntax error that quotes
+/// the advice, and the second ends the connection of a client that goes on.
+const GUARD: &str = "NOT FOR REPLAY: use binlogue mysqlbinlog for that; ROLLBACK RELEASE;";
 
 /// Writes what MySQL 8.4's `mysqlbinlog -v --base64-output=decode-rows` prints: a message of several lines an event.
 ///
-/// It is for reading, not for replaying, as most session variables are left out. For the events that are no change,
-/// such as `BEGIN` and `Table_map`, use [`Changes::with_other_events`](crate::Changes::with_other_events).
+/// It is for reading, so its first line stops a client that runs it; [`MysqlbinlogScript`] is for replaying. For the
+/// events that are no change, such as `BEGIN` and `Table_map`, use
+/// [`Changes::with_other_events`](crate::Changes::with_other_events).
 ///
 /// ```text
 /// # at 1365
@@ -34,10 +46,15 @@ pub struct MysqlbinlogEncoder {
     printer: EventPrinter,
     /// The lines of a statement's variables, which come after the statement's own `# at`.
     deferred: Vec<u8>,
+    has_guard: bool,
 }
 
 impl Encoder for MysqlbinlogEncoder {
     fn encode(&mut self, change: &Change, out: &mut Output) -> Result<()> {
+        if !std::mem::replace(&mut self.has_guard, true) {
+            out.put(GUARD);
+            out.end_line();
+        }
         out.whole_messages(|out| {
             let start = out.bytes.len();
             self.put_change(change, out).map_err(|error| change.event().pinpoint(error))?;
@@ -50,7 +67,7 @@ impl Encoder for MysqlbinlogEncoder {
     }
 
     fn set_time_zone(&mut self, zone: TimeZone) {
-        self.printer.zone = zone;
+        self.printer.clock = Clock::new(zone);
     }
 }
 
@@ -79,7 +96,7 @@ impl MysqlbinlogEncoder {
             }
         }
         if let Some(rows) = change.rows()? {
-            rows::put_rows(rows, out)?;
+            rows::put_rows(rows, rows.table().database(), false, out)?;
         }
         if ends && event.is_in_payload() {
             out.put("# End of compressed events.\n");
@@ -88,7 +105,11 @@ impl MysqlbinlogEncoder {
     }
 
     fn put_event(&mut self, event: &Event, out: &mut Output) -> Result<()> {
-        writeln!(out.bytes, "# at {}", if event.is_in_payload() { event.end_offset() } else { event.offset() })?;
+        put_offset(event, &mut out.bytes);
+        // The tool shows it only at `-vv`.
+        if event.event_type() == EventType::ROWS_QUERY {
+            return Ok(());
+        }
         let is_variable = matches!(event.event_type(), EventType::INTVAR | EventType::RAND | EventType::USER_VAR);
         if is_variable && self.deferred.len() < MAX_DEFERRED {
             let len = self.deferred.len();
@@ -97,6 +118,10 @@ impl MysqlbinlogEncoder {
         out.bytes.append(&mut self.deferred);
         self.printer.put(event, &mut out.bytes)
     }
+}
+
+fn unknown_collation() -> Error {
+    Error::new(ErrorKind::Unsupported, "this event has a collation that is not known")
 }
 
 /// Whether the event is given as a step of its transaction, if it is selected.

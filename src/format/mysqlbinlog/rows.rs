@@ -2,20 +2,21 @@
 
 use std::io::Write;
 
+use super::column_type::put_type;
+use super::comment;
 use super::values::put_value;
 use crate::codes::EventType;
 use crate::error::Result;
 use crate::event::{Operation, Row, RowChange, Rows};
 use crate::format::Output;
-use crate::format::event_info::identifier;
 use crate::table::id_and_flags;
-use crate::value::Int;
 use crate::wire::le_u16;
 
 /// Starts the extra data of a partitioned table's rows event.
 const PARTITION_INFO: u8 = 1;
 
-pub(super) fn put_rows(rows: Rows<'_>, out: &mut Output) -> Result<()> {
+/// `database` is the name to print, and `with_types` is `-vv`.
+pub(super) fn put_rows(rows: Rows<'_>, database: &str, with_types: bool, out: &mut Output) -> Result<()> {
     match *partition_info(&rows).unwrap_or_default() {
         [[a, b]] => {
             writeln!(out.bytes, "### Extra row info for partitioning: partition: {}", u16::from_le_bytes([a, b]))?;
@@ -27,24 +28,22 @@ pub(super) fn put_rows(rows: Rows<'_>, out: &mut Output) -> Result<()> {
         }
         _ => {}
     }
-    let mut head = Vec::from(match rows.operation() {
+    let verb = match rows.operation() {
         Operation::Insert => "### INSERT INTO ",
         Operation::Update => "### UPDATE ",
         Operation::Delete => "### DELETE FROM ",
-    });
-    identifier(rows.table().database().as_bytes(), &mut head);
-    head.push(b'.');
-    identifier(rows.table().name().as_bytes(), &mut head);
+    };
     for change in rows {
         let change = change?;
-        out.put(&head);
+        out.put(verb);
+        comment::put_table(database, rows.table().name(), &mut out.bytes);
         if matches!(change, RowChange::Insert { after } if after.is_empty()) {
             out.put(" VALUES ()\n");
             continue;
         }
         out.put("\n");
-        change.before().into_iter().for_each(|row| put_image("### WHERE\n", row, out));
-        change.after().into_iter().for_each(|row| put_image("### SET\n", row, out));
+        change.before().into_iter().for_each(|row| put_image("### WHERE\n", row, with_types, out));
+        change.after().into_iter().for_each(|row| put_image("### SET\n", row, with_types, out));
     }
     Ok(())
 }
@@ -61,17 +60,18 @@ fn partition_info<'a>(rows: &Rows<'a>) -> Option<&'a [[u8; 2]]> {
     Some(rest.get(..usize::from(len).checked_sub(2)?)?.strip_prefix(&[PARTITION_INFO])?.as_chunks().0)
 }
 
-fn put_image(title: &str, row: Row<'_>, out: &mut Output) {
+fn put_image(title: &str, row: Row<'_>, with_types: bool, out: &mut Output) {
     out.put(title);
     for cell in row {
-        out.put("###   @");
-        Int::new(cell.column().index() as u64 + 1, 8, Some(true)).put_text(&mut out.bytes);
-        out.put("=");
+        put!(&mut out.bytes, "###   @", cell.column().index() as u64 + 1, "=");
         let start = out.bytes.len();
         if let Err(error) = put_value(cell, &mut out.bytes) {
             out.bytes.truncate(start);
-            out.put(format!("<{}>", error.message()));
+            comment::put_text(format!("<{}>", error.message()).as_bytes(), &mut out.bytes);
             out.invalid_values.push(cell.pinpoint(error));
+        }
+        if with_types {
+            put_type(cell.column(), cell.as_bytes().is_none(), &mut out.bytes);
         }
         out.put("\n");
     }

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
-use super::float::{exact, general};
+use super::float::{exact, put_double};
 use crate::codes::ColumnType;
+use crate::digits::{Sink, power_of_ten};
 use crate::error::Result;
 use crate::event::Cell;
 use crate::value::{Json, JsonDiff, JsonDiffOperation, JsonDiffs, JsonValue, Value};
@@ -15,23 +16,38 @@ pub(super) fn put_value(cell: Cell<'_>, out: &mut Vec<u8>) -> Result<()> {
     match cell.value()? {
         Value::Int(int) if int.as_signed() < 0 => write!(out, "{} ({})", int.as_signed(), int.as_unsigned())?,
         Value::Float(number) => write!(out, "{:<20}", exact(number, 6))?,
-        Value::Double(number) => write!(out, "{}", general(number, 20))?,
+        Value::Double(number) => put_double(number, out),
         Value::Bit(bit) => write!(out, "b'{:01$b}'", bit.get(), bit.width().into())?,
-        Value::Date(date) => write!(out, "'{:04}:{:02}:{:02}'", date.year(), date.month(), date.day())?,
-        Value::Time(time) => write!(out, "'{time}'")?,
-        Value::DateTime(datetime) if column_type == ColumnType::DATETIME => write!(out, "{datetime}")?,
-        Value::DateTime(datetime) => write!(out, "'{datetime}'")?,
+        Value::Date(date) => {
+            for (before, field, width) in
+                [("'", date.year(), 4), (":", date.month().into(), 2), (":", date.day().into(), 2)]
+            {
+                put!(out, before);
+                out.put_padded(field.into(), width);
+            }
+            out.push(b'\'');
+        }
+        Value::DateTime(datetime) if column_type == ColumnType::DATETIME => datetime.put_text(out),
+        value @ (Value::Time(_) | Value::DateTime(_)) => {
+            out.push(b'\'');
+            value.write_text(out)?;
+            out.push(b'\'');
+        }
         Value::Timestamp(time) => {
-            write!(out, "{}", time.seconds())?;
+            put!(out, time.seconds());
             if time.precision() > 0 {
-                write!(out, ".{:.1$}", format!("{:06}", time.microsecond()), time.precision().into())?;
+                out.push(b'.');
+                out.put_padded(
+                    time.microsecond() / power_of_ten(6u8.saturating_sub(time.precision())),
+                    time.precision(),
+                );
             }
         }
         Value::Str(string) if matches!(column_type, ColumnType::VARCHAR_COMPRESSED | ColumnType::BLOB_COMPRESSED) => {
             put_quoted(&string.to_bytes()?, out);
         }
         Value::Str(string) => put_quoted(string.logged_bytes(), out),
-        Value::Enum(value) => write!(out, "{}", value.index())?,
+        Value::Enum(value) => put!(out, value.index()),
         Value::Set(_) => {
             out.extend_from_slice(b"b'");
             cell.as_bytes().unwrap_or_default().iter().try_for_each(|byte| write!(out, "{byte:08b}"))?;

@@ -1,0 +1,588 @@
+//! One pass over the log. The pass that checks and the pass that prints take the same way, so they refuse the same.
+//!
+//! | `Open` | The script has printed | It is closed by |
+//! |---|---|---|
+//! | `Nothing` | whole transactions only | |
+//! | `Gtid` | a `GTID_NEXT` | its statement, or an empty transaction in its place |
+//! | `Transaction` | a `BEGIN` | the logged end, or an added `ROLLBACK` |
+//! | `Xa` | an `XA START` | the logged end alone |
+
+use super::binlog::{Binlog, put_base64};
+use super::load::Loads;
+use super::range::{Place, Range};
+use super::settings::{Base64, Settings};
+use super::xa::{Branch, Branches};
+use super::{client, refusal, rename};
+use crate::change::{Control, End, Role, Stage, Step, Transaction, is_dml};
+use crate::codes::{EventType, Flavor};
+use crate::error::{Error, ErrorKind, Result};
+use crate::event::{AlterPhase, Body, Event, Query, Rows};
+use crate::format::mysqlbinlog::events::{EventPrinter, put_offset};
+use crate::format::mysqlbinlog::{MAX_DEFERRED, comment, rows};
+use crate::scan::SelectedEvents;
+use crate::table::id_and_flags;
+use crate::write::Draft;
+
+const PART_SIZE: usize = 64 << 10;
+/// The errors of a statement that was killed, or cut off by a shutdown.
+const INTERRUPTIONS: [u16; 4] = [1053, 1317, 1927, 1969];
+/// MySQL 8.4's client sends a comment that starts a statement on its own, and after `CREATE TABLE ... START
+/// TRANSACTION` the server refuses that.
+const GLUE: &str = "/* The comments that follow are part of the next statement. */\n";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Open {
+    Nothing,
+    Gtid,
+    Transaction,
+    Xa,
+}
+
+type Print<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
+
+pub(super) struct Pass<'a> {
+    settings: &'a Settings,
+    range: Range,
+    /// `None` while checking.
+    print: Option<Print<'a>>,
+    warn: &'a mut dyn FnMut(Error),
+    /// The steps that the check has seen. A file can grow between the passes.
+    checked: Option<u64>,
+    printer: EventPrinter,
+    binlog: Binlog,
+    loads: Loads,
+    branches: Branches,
+    out: Vec<u8>,
+    /// The `# at` lines that wait for an event to be printed.
+    offsets: Vec<u8>,
+    /// The lines of a statement's variables, which wait to see whether it is selected.
+    variables: Vec<u8>,
+    open: Open,
+    flavor: Flavor,
+    place: Place,
+    /// Whether the GTID sets admit the current transaction.
+    is_admitted: bool,
+    /// Whether the last event before the start leaves a statement unfinished.
+    is_in_statement: bool,
+    /// The bytes of the current statement's table maps.
+    maps_size: usize,
+    /// Whether a change of the current transaction has been printed.
+    has_change: bool,
+    has_format: bool,
+    has_met_database: bool,
+    has_warned_of_gtids: bool,
+    has_warned_of_settings: bool,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn check(settings: &'a Settings, range: Range, warn: &'a mut dyn FnMut(Error)) -> Self {
+        Self {
+            settings,
+            range,
+            print: None,
+            warn,
+            checked: None,
+            printer: EventPrinter::for_script(settings.zone.clone(), settings.renames.clone(), settings.skips_gtids),
+            binlog: Binlog::default(),
+            loads: Loads::default(),
+            branches: Branches::default(),
+            out: Vec::new(),
+            offsets: Vec::new(),
+            variables: Vec::new(),
+            open: Open::Nothing,
+            flavor: Flavor::MySql,
+            place: Place::Before,
+            is_admitted: true,
+            is_in_statement: false,
+            maps_size: 0,
+            has_change: false,
+            has_format: false,
+            has_met_database: false,
+            has_warned_of_gtids: false,
+            has_warned_of_settings: false,
+        }
+    }
+
+    pub(super) fn print(
+        settings: &'a Settings,
+        range: Range,
+        checked: Option<u64>,
+        print: Print<'a>,
+        warn: &'a mut dyn FnMut(Error),
+    ) -> Self {
+        Self { print: Some(print), checked, ..Self::check(settings, range, warn) }
+    }
+
+    /// Gives the number of steps taken.
+    pub(super) fn run(mut self, mut events: SelectedEvents) -> Result<u64> {
+        self.settings.put_opening(&mut self.out);
+        let outcome = self.take_steps(&mut events).and_then(|steps| self.close().map(|()| steps));
+        if outcome.is_ok() {
+            self.settings.put_closing(&mut self.out);
+            if let Some(warning) = self.branches.warning().filter(|_| !self.is_for_reading()) {
+                self.warn(warning);
+            }
+            if let Some(name) = self.settings.database.as_ref().filter(|_| !self.has_met_database) {
+                let message = format!("nothing was in the database {name:?}; after --rewrite-db, give its new name");
+                self.warn(Error::new(ErrorKind::InvalidArgument, message));
+            }
+        }
+        let sent = self.send();
+        outcome.and_then(|steps| sent.map(|()| steps))
+    }
+
+    fn take_steps(&mut self, events: &mut SelectedEvents) -> Result<u64> {
+        let mut steps = 0;
+        while self.checked != Some(steps) {
+            let next = events.next_step();
+            for warning in events.take_warnings() {
+                let is_of_values = matches!(warning.kind(), ErrorKind::UnknownDefinition | ErrorKind::Ambiguous);
+                if warning.kind() != ErrorKind::StatementLogged && (self.range.has_table_rules || !is_of_values) {
+                    self.warn(warning);
+                }
+            }
+            match next {
+                Ok(Some((step, is_started))) => {
+                    let (event, transaction) = events.current();
+                    self.step(step, is_started, event, transaction).map_err(|error| event.pinpoint(error))?;
+                }
+                Ok(None) if self.checked.is_some() => return Err(Error::new(ErrorKind::Io, "the input has changed")),
+                Ok(None) => break,
+                Err(error) => self.survive(error)?,
+            }
+            steps += 1;
+            if self.place == Place::After {
+                break;
+            }
+            if self.out.len() >= PART_SIZE {
+                self.send()?;
+            }
+        }
+        Ok(steps)
+    }
+
+    fn survive(&mut self, error: Error) -> Result<()> {
+        match error.kind() {
+            ErrorKind::Incident if self.place != Place::Inside || !self.is_admitted => {}
+            ErrorKind::Unsupported if self.settings.is_forced && error.event_type().is_some() => self.warn(error),
+            ErrorKind::Skipped if self.is_for_reading() => self.warn(error),
+            ErrorKind::Skipped => return Err(refusal(format!("{error}; a damaged log is not replayed"))),
+            _ => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn send(&mut self) -> Result<()> {
+        let sent = self.print.as_mut().map_or(Ok(()), |print| print(&self.out));
+        self.out.clear();
+        sent
+    }
+
+    /// Only the first pass speaks.
+    fn warn(&mut self, warning: Error) {
+        if self.checked.is_none() {
+            (self.warn)(warning);
+        }
+    }
+
+    fn is_for_reading(&self) -> bool {
+        // That is what `never` means to MariaDB's tool.
+        self.settings.base64 == Base64::DecodeRows
+            || self.settings.base64 == Base64::Never && self.flavor == Flavor::MariaDb
+    }
+
+    fn writes_base64(&self) -> bool {
+        self.print.is_some() && self.settings.base64 == Base64::Auto
+    }
+
+    fn step(&mut self, step: Step, is_started: bool, event: &Event, transaction: &Transaction) -> Result<()> {
+        if step.role == Role::Absent {
+            self.is_in_statement = false;
+            return self.roll_back();
+        }
+        if step.starts || step.stage == Stage::Between {
+            self.is_admitted = step.stage == Stage::Between || self.range.admits(transaction);
+        }
+        self.has_change &= !step.starts;
+        let is_format = event.event_type() == EventType::FORMAT_DESCRIPTION;
+        let place = self.range.enter(event, is_started);
+        if place == Place::Inside && self.place == Place::Before && !is_format && self.is_admitted {
+            self.start(step, transaction)?;
+        }
+        if !is_format || place == Place::After {
+            self.place = place;
+        }
+        match place {
+            Place::Inside if is_format => return self.format(step, event),
+            Place::Inside => {}
+            Place::Before => return self.pass_over(step, event),
+            Place::After if self.open != Open::Nothing => {
+                let message = "the stop time is inside the transaction that starts here, so it is rolled back";
+                self.warn(transaction.error(ErrorKind::BadPosition, message));
+                return Ok(());
+            }
+            Place::Foreign | Place::After => return Ok(()),
+        }
+        if self.print.is_some() && (self.is_admitted || !event.is_in_payload()) {
+            if self.offsets.len() > MAX_DEFERRED {
+                self.out.append(&mut self.offsets);
+            }
+            put_offset(event, &mut self.offsets);
+        }
+        if !self.is_admitted && step.role != Role::Landmark {
+            return Ok(());
+        }
+        self.event(step, event)?;
+        match step.end {
+            Some(End::GivenUp) => self.roll_back()?,
+            Some(_) => (self.open, self.binlog.glue) = (Open::Nothing, ""),
+            None => {}
+        }
+        if step.end.is_some() && event.is_in_payload() {
+            put!(&mut self.out, "# End of compressed events.\n");
+        }
+        Ok(())
+    }
+
+    fn pass_over(&mut self, step: Step, event: &Event) -> Result<()> {
+        use EventType as T;
+        self.is_in_statement = match event.event_type() {
+            T::TABLE_MAP | T::INTVAR | T::RAND | T::USER_VAR | T::BEGIN_LOAD_QUERY | T::APPEND_BLOCK => true,
+            event_type if event_type.is_rows() => !ends_statement(event)?,
+            _ => self.is_in_statement && step.role == Role::Landmark,
+        };
+        Ok(())
+    }
+
+    /// Looks at the first event of the range.
+    fn start(&mut self, step: Step, transaction: &Transaction) -> Result<()> {
+        if self.is_for_reading() {
+            return Ok(());
+        }
+        if self.is_in_statement || step.stage == Stage::Inside && transaction.xa_id().is_some() {
+            let message = format!(
+                "a replay cannot start inside a statement or an XA transaction; this transaction starts at {}",
+                transaction.offset()
+            );
+            return Err(Error::new(ErrorKind::BadPosition, message));
+        }
+        if step.stage == Stage::Inside {
+            put!(&mut self.out, "START TRANSACTION /* added by mysqlbinlog */ /*!*/;\n");
+            self.open = Open::Transaction;
+        }
+        Ok(())
+    }
+
+    /// Ends a transaction that the range or the log leaves open.
+    fn roll_back(&mut self) -> Result<()> {
+        self.binlog.abandon(&mut self.out)?;
+        self.variables.clear();
+        (self.binlog.glue, self.maps_size) = ("", 0);
+        match std::mem::replace(&mut self.open, Open::Nothing) {
+            Open::Nothing => return Ok(()),
+            Open::Gtid => put!(&mut self.out, "BEGIN /*added by mysqlbinlog */ /*!*/;\n"),
+            Open::Xa if !self.is_for_reading() => return Err(refusal("a replay cannot stop inside an XA transaction")),
+            Open::Transaction | Open::Xa => {}
+        }
+        put!(&mut self.out, "ROLLBACK /* added by mysqlbinlog */ /*!*/;\n");
+        Ok(())
+    }
+
+    /// Ends the script of one file.
+    fn close(&mut self) -> Result<()> {
+        self.roll_back()?;
+        if self.flavor == Flavor::MySql && !self.settings.skips_gtids {
+            put!(&mut self.out, "SET @@SESSION.GTID_NEXT= 'AUTOMATIC' /* added by mysqlbinlog */ /*!*/;\n");
+        }
+        Ok(())
+    }
+
+    fn format(&mut self, step: Step, event: &Event) -> Result<()> {
+        let header = event.header();
+        if self.has_format && step.stage == Stage::Between && !header.is_from_replica() && header.log_pos() != 0 {
+            self.close()?;
+        }
+        self.flavor = event.format().flavor();
+        if self.flavor == Flavor::MariaDb && self.settings.is_idempotent && !self.is_for_reading() {
+            return Err(refusal("MariaDB has no setting for --idempotent"));
+        }
+        put_offset(event, &mut self.offsets);
+        self.out.append(&mut self.offsets);
+        // In a relay log one can come inside a transaction, where a server refuses it. It is then a repeat.
+        if self.open != Open::Nothing {
+            return Ok(());
+        }
+        self.printer.put(event, &mut self.out)?;
+        self.has_format |= !header.is_from_replica();
+        if self.writes_base64() && !header.is_from_replica() {
+            put!(&mut self.out, "BINLOG '\n");
+            put_base64(event.as_bytes(), &mut self.out);
+            put!(&mut self.out, "'/*!*/;\n");
+            if self.settings.skips_gtids && self.flavor == Flavor::MySql {
+                put!(&mut self.out, "/*!50616 SET @@SESSION.GTID_NEXT='AUTOMATIC'*//*!*/;\n");
+            }
+        }
+        Ok(())
+    }
+
+    fn event(&mut self, step: Step, event: &Event) -> Result<()> {
+        use EventType as T;
+        match event.event_type() {
+            T::TABLE_MAP => self.table_map(step, event),
+            event_type if event_type.is_rows() => self.rows(step, event),
+            T::XID => self.end_statement().and_then(|()| self.put_if_printing(event)),
+            T::GTID | T::ANONYMOUS_GTID | T::GTID_TAGGED | T::PREVIOUS_GTIDS if self.settings.skips_gtids => Ok(()),
+            T::GTID | T::ANONYMOUS_GTID | T::GTID_TAGGED => {
+                self.open = Open::Gtid;
+                self.put_if_printing(event)
+            }
+            T::ROWS_QUERY if self.settings.verbosity < 2 => {
+                self.out.append(&mut self.offsets);
+                Ok(())
+            }
+            _ => self.other_event(step, event),
+        }
+    }
+
+    fn other_event(&mut self, step: Step, event: &Event) -> Result<()> {
+        match event.body()? {
+            Body::Query(query) => return self.query(step, event, &query),
+            Body::ExecuteLoadQuery(load) if !self.admits_statement(step, event, &load.query())? => {
+                self.loads.delete(load.file_id());
+                self.skip_statement(event);
+                return Ok(());
+            }
+            Body::ExecuteLoadQuery(load) => {
+                let sql = self.loads.sql(&load).or_else(|| self.is_for_reading().then(|| load.query().sql().to_vec()));
+                let sql = sql.ok_or_else(|| refusal("the data of this LOAD DATA is not in the input"))?;
+                self.statement(event, &load.query(), &sql)?;
+                put!(&mut self.out, "# file_id: ", load.file_id(), " \n");
+                return Ok(());
+            }
+            Body::Intvar(_) | Body::Rand(_) | Body::UserVar(_) => {
+                if self.variables.len() > MAX_DEFERRED {
+                    self.out.append(&mut self.variables);
+                }
+                return self.printer.put(event, &mut self.variables);
+            }
+            Body::RowsQuery(_) if event.event_type() == EventType::ROWS_QUERY && self.writes_base64() => {
+                self.end_statement()?;
+                self.binlog.add_context(&Draft::of(event)?, false)?;
+            }
+            Body::Gtid(start) if start.is_prepared_xa() && !start.is_standalone() => self.open = Open::Xa,
+            Body::Gtid(start) if !start.is_standalone() => self.open = Open::Transaction,
+            Body::BeginLoadQuery(block) => self.loads.begin(&block, self.settings, self.print.is_some())?,
+            Body::AppendBlock(block) => self.loads.append(&block)?,
+            Body::DeleteFile(delete) => self.loads.delete(delete.file_id()),
+            Body::XaPrepare(xa) if xa.one_phase() || self.is_for_reading() => self.end_statement()?,
+            Body::XaPrepare(xa) if self.flavor == Flavor::MariaDb && !self.has_change => {
+                let id = xa.xa_id().to_string();
+                put!(&mut self.out, "XA ROLLBACK ", id.as_str(), " /* added by mysqlbinlog */ /*!*/;\n");
+                return self.branches.add(id, Branch::Dropped);
+            }
+            Body::XaPrepare(xa) => {
+                self.end_statement()?;
+                self.branches.add(xa.xa_id().to_string(), Branch::Prepared)?;
+            }
+            _ => {}
+        }
+        self.out.append(&mut self.offsets);
+        self.printer.put(event, &mut self.out)
+    }
+
+    /// For the common events, which the scanner has parsed and which cannot be refused.
+    fn put_if_printing(&mut self, event: &Event) -> Result<()> {
+        if self.print.is_none() {
+            return Ok(());
+        }
+        self.out.append(&mut self.offsets);
+        self.printer.put(event, &mut self.out)
+    }
+
+    /// `--database` names a database as `--rewrite-db` leaves it.
+    fn admits_database(&mut self, logged: &str) -> bool {
+        let is_admitted =
+            self.settings.database.as_ref().is_none_or(|name| name == self.settings.renames.apply(logged));
+        self.has_met_database |= is_admitted;
+        is_admitted
+    }
+
+    fn admits_table(&mut self, step: Step, event: &Event) -> bool {
+        let Some(table) = event.table() else { return false };
+        let is_admitted = self.admits_database(table.database()) && step.role != Role::Unselected;
+        if !is_admitted {
+            self.warn_of_gtids(event);
+        }
+        is_admitted
+    }
+
+    fn warn_of_gtids(&mut self, event: &Event) {
+        let keeps_gtids = self.flavor == Flavor::MySql && !self.settings.skips_gtids && !self.is_for_reading();
+        if keeps_gtids && !std::mem::replace(&mut self.has_warned_of_gtids, true) {
+            let message = "this change is left out, but a server with GTIDs takes its transaction as executed, and \
+                           skips it in a later replay; --skip-gtids avoids that";
+            self.warn(event.pinpoint(Error::new(ErrorKind::InvalidArgument, message)));
+        }
+    }
+
+    fn table_map(&mut self, step: Step, event: &Event) -> Result<()> {
+        if !self.admits_table(step, event) {
+            return Ok(());
+        }
+        if !self.is_for_reading() {
+            if self.settings.base64 == Base64::Never {
+                return Err(refusal(
+                    "with --base64-output=never these rows would be left out; use decode-rows to read",
+                ));
+            }
+            if !self.has_format {
+                return Err(refusal("the input has no Format_desc, without which no server takes its rows"));
+            }
+            self.maps_size += event.as_bytes().len();
+            Binlog::check_size_of_maps(self.maps_size)?;
+        }
+        if self.writes_base64() {
+            let mut draft = Draft::of(event)?;
+            if let Some(name) = event.table().and_then(|table| self.settings.renames.0.get(table.database())) {
+                draft.rename_database(name)?;
+            }
+            self.binlog.add_context(&draft, true)?;
+        }
+        self.put_if_printing(event)
+    }
+
+    fn rows(&mut self, step: Step, event: &Event) -> Result<()> {
+        let is_last = ends_statement(event)?;
+        let is_admitted = self.admits_table(step, event);
+        self.has_change |= is_admitted;
+        if is_admitted
+            && let Some(rows) = event.rows()?
+            && self.print.is_some()
+        {
+            self.binlog.make_room(&mut self.out)?;
+            self.put_if_printing(event)?;
+            if self.writes_base64() {
+                self.binlog.add_rows(Draft::of(event)?, is_last)?;
+            }
+            if self.settings.verbosity > 0 {
+                self.describe(rows);
+            }
+        }
+        if is_last { self.end_statement() } else { Ok(()) }
+    }
+
+    /// The `###` lines. What is wrong with them does not touch the `BINLOG`, so it must not end the script.
+    fn describe(&mut self, rows: Rows<'_>) {
+        let (comments, database) = (&mut self.binlog.comments, self.settings.renames.apply(rows.table().database()));
+        if let Err(error) = rows::put_rows(rows, database, self.settings.verbosity > 1, comments) {
+            comment::put_lines("### ", [error.message().as_bytes()].into_iter(), &mut comments.bytes);
+            let error = Error::new(ErrorKind::InvalidValue, error.message().to_owned());
+            comments.invalid_values.push(rows.event().pinpoint(error));
+        }
+        comments.invalid_values.drain(..).for_each(&mut *self.warn);
+    }
+
+    fn end_statement(&mut self) -> Result<()> {
+        self.maps_size = 0;
+        self.binlog.end(&mut self.out)
+    }
+
+    fn query(&mut self, step: Step, event: &Event, query: &Query<'_>) -> Result<()> {
+        self.end_statement()?;
+        let control = Control::of(query.sql());
+        match control {
+            Control::Begin if query.sql() == b"BEGIN" => {
+                self.open = Open::Transaction;
+                self.out.append(&mut self.offsets);
+                return match self.print {
+                    Some(_) => self.printer.put_query(event, query, query.sql(), &mut self.out),
+                    None => Ok(()),
+                };
+            }
+            Control::Begin => self.open = Open::Transaction,
+            Control::XaStart(_) => self.open = Open::Xa,
+            Control::XaCommit(id) | Control::XaRollback(id) if !self.is_for_reading() => match self.branches.take(id) {
+                Some(Branch::Prepared) => {}
+                Some(Branch::Dropped) => return Ok(()),
+                None => {
+                    let message = "the script does not prepare this XA transaction, so the server must have it already";
+                    self.warn(event.pinpoint(Error::new(ErrorKind::PreparedXa, message)));
+                }
+            },
+            Control::Statement | Control::StatementThatBegins if !self.admits_statement(step, event, query)? => {
+                if control == Control::StatementThatBegins {
+                    put!(&mut self.out, "START TRANSACTION /* added by mysqlbinlog */ /*!*/;\n");
+                    self.open = Open::Transaction;
+                }
+                self.skip_statement(event);
+                return Ok(());
+            }
+            _ => {}
+        }
+        // MariaDB logs a two-phase ALTER when it starts too, and even if it fails.
+        if matches!(query.status_vars().alter_phase(), Some(AlterPhase::Start | AlterPhase::Rollback(_))) {
+            self.out.append(&mut self.offsets);
+            comment::put_lines("# ", query.sql().split(|&byte| byte == b'\n'), &mut self.out);
+            return Ok(());
+        }
+        self.statement(event, query, query.sql())?;
+        if control == Control::StatementThatBegins {
+            self.open = Open::Transaction;
+            self.binlog.glue = if self.is_for_reading() { "" } else { GLUE };
+            put!(&mut self.out, self.binlog.glue);
+        }
+        Ok(())
+    }
+
+    fn admits_statement(&mut self, step: Step, event: &Event, query: &Query<'_>) -> Result<bool> {
+        if !self.admits_database(&query.database().unwrap_or_default()) {
+            return Ok(false);
+        }
+        if self.range.has_table_rules && !self.is_for_reading() && is_dml(event) {
+            return Err(refusal("this change was logged as a statement, so tables and rows cannot be chosen from it"));
+        }
+        self.has_change |= step.role != Role::Unselected;
+        Ok(step.role != Role::Unselected)
+    }
+
+    fn skip_statement(&mut self, event: &Event) {
+        self.variables.clear();
+        self.warn_of_gtids(event);
+        if self.open == Open::Gtid {
+            put!(&mut self.out, "COMMIT /* added by mysqlbinlog *//*!*/;\n");
+        }
+    }
+
+    fn statement(&mut self, event: &Event, query: &Query<'_>, sql: &[u8]) -> Result<()> {
+        let dialect = client::dialect(event, query);
+        let sql = rename::in_sql(sql, dialect, &self.settings.renames)?;
+        if !self.is_for_reading() && self.checked.is_none() {
+            client::check(&sql, dialect)?;
+            self.check_outcome(event, query)?;
+        }
+        self.out.append(&mut self.offsets);
+        self.out.append(&mut self.variables);
+        self.printer.put_query(event, query, &sql, &mut self.out)
+    }
+
+    fn check_outcome(&mut self, event: &Event, query: &Query<'_>) -> Result<()> {
+        let code = query.error_code();
+        if INTERRUPTIONS.contains(&code) && !self.settings.is_forced {
+            return Err(refusal(
+                "this statement was killed part way, but a replay would finish it; -f prints it anyway",
+            ));
+        }
+        if code != 0 {
+            self.warn(event.pinpoint(refusal(format!("this statement failed part way with error {code}"))));
+        }
+        if !query.status_vars().undecoded().is_empty() && !std::mem::replace(&mut self.has_warned_of_settings, true) {
+            self.warn(event.pinpoint(refusal("this statement has session settings that are not known, and not set")));
+        }
+        Ok(())
+    }
+}
+
+fn ends_statement(rows: &Event) -> Result<bool> {
+    let (_, (_, flags)) = id_and_flags(rows.data(), rows.post_header_len())?;
+    Ok(flags & Rows::STATEMENT_END != 0)
+}

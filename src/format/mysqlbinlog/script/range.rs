@@ -1,0 +1,72 @@
+//! The part of the log that a script covers, by `mysqlbinlog`'s rules. Positions are left to the scanner.
+
+use super::settings::Settings;
+use crate::change::Transaction;
+use crate::codes::EventType;
+use crate::event::Event;
+use crate::position::GtidSet;
+use crate::select::Selection;
+use crate::value::Timestamp;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Place {
+    Before,
+    Inside,
+    /// Inside, but from another server than the one asked for.
+    Foreign,
+    After,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Range {
+    /// The events still to skip.
+    offset: u64,
+    /// `None` once an event has reached it.
+    start_time: Option<Timestamp>,
+    stop_time: Option<Timestamp>,
+    include_gtids: Option<GtidSet>,
+    exclude_gtids: Option<GtidSet>,
+    server_id: u32,
+    /// Whether the selection chooses tables or rows.
+    pub(super) has_table_rules: bool,
+}
+
+impl Range {
+    /// Takes over the rules of `selection` that mean something else here, or whose events still get a line.
+    pub(super) fn take(settings: &Settings, selection: &mut Selection) -> Self {
+        Self {
+            offset: settings.offset,
+            start_time: selection.start_time.take(),
+            stop_time: selection.stop_time.take(),
+            include_gtids: selection.include_gtids.take(),
+            exclude_gtids: selection.exclude_gtids.take(),
+            server_id: settings.server_id,
+            has_table_rules: selection.filters,
+        }
+    }
+
+    /// Moves to `event`. `is_started` is whether the start position has been reached.
+    pub(super) fn enter(&mut self, event: &Event, is_started: bool) -> Place {
+        let (header, is_format) = (event.header(), event.event_type() == EventType::FORMAT_DESCRIPTION);
+        if !is_started && !is_format {
+            return Place::Before;
+        }
+        let is_skipped = self.offset > 0;
+        self.offset = self.offset.saturating_sub(1);
+        if !is_format {
+            if is_skipped || self.start_time.is_some_and(|start| header.time() < start) {
+                return Place::Before;
+            }
+            self.start_time = None;
+            if ![0, header.server_id()].contains(&self.server_id) && event.event_type() != EventType::ROTATE {
+                return Place::Foreign;
+            }
+        }
+        if self.stop_time.is_some_and(|stop| header.time() >= stop) { Place::After } else { Place::Inside }
+    }
+
+    pub(super) fn admits(&self, transaction: &Transaction) -> bool {
+        let is_in = |gtids: &GtidSet| transaction.gtid().is_some_and(|gtid| gtids.contains(&gtid));
+        self.include_gtids.as_ref().is_none_or(is_in) && !self.exclude_gtids.as_ref().is_some_and(is_in)
+    }
+}
