@@ -303,7 +303,7 @@ mod command {
 
     #[test]
     fn a_newline_in_a_name_does_not_end_its_comment() {
-        let output = run(&["-vv"], edited("notes\0", "a\nDO \0"));
+        let output = run(&["-vv"], edited("items\0", "a\nDO \0"));
         let lines = lines(&output.stdout);
         assert!(lines.contains(&r"### INSERT INTO `lab`.`a\x0aDO `".to_owned()), "{lines:?}");
         assert!(!lines.iter().any(|line| line.starts_with("DO")));

@@ -72,6 +72,9 @@ DELIMITER //
 CREATE PROCEDURE p() BEGIN /* kept */ SELECT 1; SELECT ';'; END//
 DELIMITER ;
 SET binlog_format = ROW;
+ALTER DATABASE CHARACTER SET latin1;
+CREATE TABLE narrow (c CHAR(1));
+INSERT INTO narrow VALUES ('é');
 """
 COMPRESSION = {
     "mysql84": "SET binlog_transaction_compression = ON;",
@@ -130,15 +133,23 @@ class Trial:
         return str(self.query(f"SHOW {show} STATUS")[0][1])
 
     def executed(self) -> str:
-        return str(self.query(f"SELECT @@GLOBAL.gtid_{'binlog_pos' if self.is_mariadb else 'executed'}")[0][0])
+        return str(
+            self.query(f"SELECT @@GLOBAL.gtid_{'binlog_pos' if self.is_mariadb else 'executed'}")[
+                0
+            ][0]
+        )
 
     def empty(self) -> None:
         for name in DATABASES:
             self.query(f"DROP DATABASE IF EXISTS {quoted(name)}")
-        self.query("RESET BINARY LOGS AND GTIDS" if self.server.name == "mysql84" else "RESET MASTER")
+        self.query(
+            "RESET BINARY LOGS AND GTIDS" if self.server.name == "mysql84" else "RESET MASTER"
+        )
 
     def print(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        return subprocess.run([self.binlogue, *arguments, *self.logs], capture_output=True, check=False)
+        return subprocess.run(
+            [self.binlogue, *arguments, *self.logs], capture_output=True, check=False
+        )
 
     def replay(self, *flags: str) -> None:
         done = self.print("mysqlbinlog", f"--local-load={self.server.root}", *flags)
@@ -206,8 +217,12 @@ class Trial:
         self.expect("a replay rebuilds every table", self.tables(), whole)
         self.expect("and keeps the GTIDs", self.executed(), gtids)
 
+        # The recipe in docs/recovery.md.
+        lines = self.print("txns").stdout.decode().splitlines()
+        stops = [line.split()[0].rsplit("-", 1)[0] for line in lines if "DROP TABLE" in line]
+        self.expect("txns finds the DROP", [stop.split(":")[1] for stop in stops], [drop_at])
         self.empty()
-        self.replay("-vv", "--stop-position", drop_at)
+        self.replay("-vv", "--stop-position", stops[0])
         self.expect("a replay stops before the DROP", self.tables(), before_drop)
 
         # The server now has these GTIDs, and the old database.

@@ -1,4 +1,4 @@
-"""Compares `binlogue mysqlbinlog` with MySQL 8.4's tool, line for line, and through pt-query-digest.
+"""Compares `binlogue mysqlbinlog` with MySQL 8.4's tool, by line and through pt-query-digest.
 
 python tests/recovery/mysqlbinlog_text.py target/release/binlogue [--short]
 """
@@ -35,6 +35,7 @@ MODES = [
     ["--server-id=7"],
     ["-o", "2"],
 ]
+CHOOSING = ("--database", "--stop", "--include")
 # Where the tool loses a value (docs/formats.md). tests/mysqlbinlog.rs checks what is printed there.
 LOST_VALUES = {
     b"1900": b"0000",
@@ -45,6 +46,9 @@ LOST_VALUES = {
 }
 VALUE = re.compile(rb"^(###   @\d+=)([-+.e\d]+) *(?= /\*|$)", re.MULTILINE)
 SHAPES = re.compile(rb"^### [A-Z ]+ `\w+`\.`(\w+)`\n(###( WHERE| SET|  ).*\n)*", re.MULTILINE)
+# The tool takes a prepared XA transaction for an open one, and loses the start of a
+# CREATE ... SELECT that it leaves out.
+ADDED = re.compile(rb"^(BEGIN|START TRANSACTION|COMMIT|ROLLBACK) /\* ?added by .*\n", re.MULTILINE)
 GLUE = b"/* The comments that follow are part of the next statement. */\n"
 
 
@@ -64,6 +68,8 @@ def without_listed_differences(real: bytes, ours: bytes, flags: list[str]) -> tu
     real, ours = (
         SHAPES.sub(lambda rows: b"" if rows[1] in lost else rows[0], text) for text in (real, ours)
     )
+    if any(flag.startswith(CHOOSING) for flag in flags) and re.search(rb"XA START|START TRA", ours):
+        real, ours = ADDED.sub(b"", real), ADDED.sub(b"", ours)
     if "-j" in flags:
         real = re.sub(rb"# at \d+", b"# at 4", real, count=1)
     return real, ours.replace(GLUE, b"")

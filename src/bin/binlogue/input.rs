@@ -62,14 +62,6 @@ impl Input {
         self.schema.add_to(options.salvage(self.salvage).limits(self.limits.limits()?), report)
     }
 
-    pub fn paths(&self) -> &[PathBuf] {
-        &self.paths
-    }
-
-    pub fn options(&self, report: &Report) -> Result<Options> {
-        Ok(Options::new().salvage(self.salvage).limits(self.limits.limits()?).schema(self.schema.load(report)?))
-    }
-
     pub fn events(&self, follow: bool, report: &Report) -> Result<Reader> {
         let reader = Reader::open_all(&self.paths)?.with_options(self.options(report)?);
         Ok(match (follow, self.no_progress) {

@@ -1,15 +1,14 @@
 //! `binlogue mysqlbinlog`
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use binlogue::format::{MysqlbinlogScript, TimeZone};
 use binlogue::{Error, ErrorKind, Reader, Result};
 use clap::builder::UnknownArgumentValueParser;
 use clap::{Arg, ArgAction};
-use tempfile::TempDir;
 
 use crate::input::Input;
 use crate::report::Report;
@@ -118,14 +117,16 @@ pub fn run(arguments: &Arguments, report: &Report) -> Result<()> {
     let zone = rest.zone()?;
     script.set_time_zone(TimeZone::new(move |seconds| zone.offset_seconds(seconds)));
 
-    let mut paths = arguments.input.paths().to_vec();
+    // Text for reading takes one pass, so a pipe need not be copied.
     let is_read_once = arguments.base64_output.as_ref().is_some_and(|mode| mode.starts_with(['d', 'D']));
-    let _copies = if is_read_once { Vec::new() } else { copy_pipes(&mut paths)? };
-    let options = arguments.input.options(report)?;
-    let reader = Reader::open_all(&paths)?;
+    let mut open: Box<dyn FnMut() -> Result<Reader>> = match is_read_once {
+        true => Box::new(|| arguments.input.events(false, report)),
+        false => Box::new(arguments.input.reopenable(report)?),
+    };
+    let reader = open()?;
     let selection = rest.selection(&Vec::from_iter(reader.files()), report)?;
     let mut first = Some(reader);
-    let open = || Ok(first.take().map_or_else(|| Reader::open_all(&paths), Ok)?.with_options(options.clone()));
+    let open = || first.take().map_or_else(&mut open, Ok);
 
     // The file is made at the first line, so that a refusal leaves none.
     let mut file = None;
@@ -167,31 +168,10 @@ impl Arguments {
     }
 }
 
-/// Replaces each pipe with a copy, as a script's input is read twice. The copies last as long as their folders.
-fn copy_pipes(paths: &mut [PathBuf]) -> Result<Vec<TempDir>> {
-    let mut folders = Vec::new();
-    for path in paths {
-        let (mut pipe, name): (Box<dyn io::Read>, _) = match fs::metadata(&path) {
-            _ if path.as_os_str() == "-" => (Box::new(io::stdin()), OsStr::new("stdin")),
-            Ok(kind) if !kind.is_file() && !kind.is_dir() => {
-                (Box::new(File::open(&path)?), path.file_name().unwrap_or_default())
-            }
-            _ => continue,
-        };
-        let folder = TempDir::new()?;
-        let copy = folder.path().join(name);
-        io::copy(&mut pipe, &mut File::create(&copy)?).map_err(|error| cannot_write(&copy, &error))?;
-        *path = copy;
-        folders.push(folder);
-    }
-    Ok(folders)
-}
-
 /// As in the original, a file is overwritten, unless it is a binlog.
 fn create(path: &Path) -> Result<File> {
     let mut magic = [0; 4];
-    let is_read =
-        path.is_file() && File::open(path).and_then(|mut file| io::Read::read_exact(&mut file, &mut magic)).is_ok();
+    let is_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
     if is_read && matches!(&magic, b"\xfebin" | b"\xfdbin") {
         return Err(Error::new(ErrorKind::InvalidArgument, format!("--result-file: {} is a binlog", path.display())));
     }

@@ -14,6 +14,7 @@ use crate::error::Result;
 use crate::event::{Body, Event, GtidEvent, Header, Operation, Query, Rows, UserValue, UserVar};
 use crate::format::event_info::{ROWS_FLAGS, SUPPRESS_USE, identifier};
 use crate::format::{TimeZone, write_event_info};
+use crate::sql::tokens;
 use crate::value::Timestamp;
 
 /// In a `Table_map`'s flags.
@@ -243,7 +244,7 @@ impl EventPrinter {
             put!(out, "\tXid = ", xid);
         }
         out.push(b'\n');
-        if event.header().flags() & SUPPRESS_USE == 0 {
+        if event.header().flags() & SUPPRESS_USE == 0 || self.session.is_some() && alters_current_database(sql) {
             self.put_use(&query.database().unwrap_or_default(), out);
         } else if Control::of(query.sql()) == Control::Statement {
             // It may be the DROP of the database in use.
@@ -328,6 +329,13 @@ impl EventPrinter {
         put!(out, "/*!*/;\n");
         Ok(())
     }
+}
+
+/// An `ALTER DATABASE` with no name needs a `use`, though its event says otherwise.
+fn alters_current_database(sql: &[u8]) -> bool {
+    let after_kind = || tokens(sql).after("ALTER DATABASE|ALTER SCHEMA");
+    let options = "DEFAULT|CHARACTER|CHAR|CHARSET|COLLATE|ENCRYPTION|READ|COMMENT";
+    sql != b"BEGIN" && after_kind().is_some_and(|next| next.at(options))
 }
 
 /// An event in a compressed transaction has no CRC. The tool shows the one that it would have outside.
