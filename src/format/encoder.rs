@@ -56,6 +56,52 @@ pub trait Encoder: Debug + Send {
 
     /// Sets the time zone, for a format that writes local times. The default is UTC.
     fn set_time_zone(&mut self, _zone: TimeZone) {}
+
+    /// What its messages depend on besides their own change, with the settings as they are now.
+    fn state(&self) -> State {
+        State::Stream
+    }
+
+    /// What its messages are for, with the settings as they are now.
+    fn medium(&self) -> Medium {
+        Medium::Lines
+    }
+
+    /// Whether its output is whole only with [`Changes::with_other_events`](crate::Changes::with_other_events).
+    fn needs_other_events(&self) -> bool {
+        false
+    }
+
+    /// Whether the format's own producer shows times in the machine's zone, unless it is given another.
+    fn prefers_local_time(&self) -> bool {
+        false
+    }
+}
+
+/// What an [`Encoder`] carries from one change to the next, and so how changes can be shared among several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum State {
+    /// Nothing, and only rows and statements have messages. Any encoder can take any of them.
+    None,
+    /// Nothing past the end of a transaction. Any encoder can take any whole transaction.
+    Transaction,
+    /// One encoder must take every change, and be [resumed](Encoder::resume) after a restart.
+    Stream,
+}
+
+/// What the messages of an [`Encoder`] are for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Medium {
+    /// Lines of text, each of use by itself.
+    Lines,
+    /// A script for a server, which should not be run unless it is whole.
+    Script,
+    /// Kafka records whose values are JSON. They have topics, and keep within [`Output::max_message_bytes`].
+    KafkaJson,
+    /// The same with binary values.
+    KafkaBinary,
 }
 
 pub(super) fn unknown_setting(name: &str, known: &[&str]) -> Error {

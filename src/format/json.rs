@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::json_text::{Keys, close, put_base64, put_optional_string, put_quoted, put_string};
 use super::per_table::PerTable;
-use super::{Encoder, Output};
+use super::{Encoder, Output, State};
 use crate::change::Change;
 use crate::digits::Sink;
 use crate::error::{Error, Fault, Result};
@@ -86,6 +86,10 @@ impl Encoder for JsonEncoder {
             (_, Some(query)) => put_statement(change.event(), self.file.of(change.event()), &query, gtid, out),
             _ => Ok(()),
         })
+    }
+
+    fn state(&self) -> State {
+        State::None
     }
 }
 

@@ -17,7 +17,7 @@ mod per_table;
 pub(crate) mod sql;
 mod text;
 
-pub use encoder::{Encoder, TimeZone};
+pub use encoder::{Encoder, Medium, State, TimeZone};
 pub use event_info::write_event_info;
 #[cfg(feature = "json")]
 pub use json::JsonEncoder;

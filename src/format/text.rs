@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{Encoder, Output};
+use super::{Encoder, Output, State};
 use crate::change::Change;
 use crate::error::Result;
 use crate::event::{Cell, Event, Query, Row, RowChange, Rows};
@@ -26,6 +26,10 @@ impl Encoder for TextEncoder {
             (_, Some(query)) => put_statement(change.event(), &query, out),
             _ => Ok(()),
         })
+    }
+
+    fn state(&self) -> State {
+        State::None
     }
 }
 

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use binlogue::format::{self, Encoder, Message, Output, TimeZone};
-use binlogue::{Changes, Error, ErrorKind, Result};
+use binlogue::format::{self, Encoder, Medium, Message, Output, TimeZone};
+use binlogue::{Error, ErrorKind, Result};
 use serde_json::{Map, Value, json};
 
 use crate::source::Source;
@@ -36,7 +36,7 @@ enum Format {
     Sql,
     /// Maxwell's JSON, a message a row
     Maxwell,
-    /// Debezium's change events, without schemas
+    /// Debezium's change events
     Debezium,
     /// As mysqlbinlog -v --base64-output=decode-rows, in local time
     Mysqlbinlog,
@@ -59,15 +59,16 @@ impl FormatArguments {
             Format::Canal => Box::new(format::CanalEncoder::new()),
             Format::Tidb => Box::new(format::TidbEncoder::new()),
         };
-        if !self.is_for_kafka() && (self.with_routing || self.max_message_bytes.is_some()) {
-            return Err(usage("--with-routing and --max-message-bytes need one of the Kafka formats".to_owned()));
-        }
         for setting in &self.settings {
             let (name, value) =
                 setting.split_once('=').ok_or_else(|| usage(format!("--set takes NAME=VALUE, not `{setting}`")))?;
             encoder.set(name.trim(), value)?;
         }
-        let zone = if self.format == Format::Mysqlbinlog { source.local_zone() } else { source.output_zone() }?;
+        let is_for_kafka = matches!(encoder.medium(), Medium::KafkaJson | Medium::KafkaBinary);
+        if !is_for_kafka && (self.with_routing || self.max_message_bytes.is_some()) {
+            return Err(usage("--with-routing and --max-message-bytes need one of the Kafka formats".to_owned()));
+        }
+        let zone = if encoder.prefers_local_time() { source.local_zone() } else { source.output_zone() }?;
         encoder.set_time_zone(TimeZone::new(move |seconds| zone.offset_seconds(seconds)));
         Ok(encoder)
     }
@@ -76,42 +77,22 @@ impl FormatArguments {
         self.format == Format::Text
     }
 
-    pub fn is_script(&self) -> bool {
-        self.format == Format::Sql
-    }
-
-    fn is_for_kafka(&self) -> bool {
-        !matches!(self.format, Format::Text | Format::Json | Format::Sql | Format::Mysqlbinlog)
-    }
-
-    /// Whether the format prints only rows and statements, each without regard to the changes before it.
-    pub fn is_stateless(&self) -> bool {
-        matches!(self.format, Format::Text | Format::Json | Format::Debezium)
-    }
-
-    /// Asks `changes` for all that the format prints.
-    pub fn prepare(&self, changes: Changes) -> Changes {
-        // Canal's `gtid` is the whole executed set, which starts with what the top of a file lists.
-        let has_gtids = self.format == Format::Canal && self.settings.iter().any(|setting| setting.contains("gtidon"));
-        if has_gtids || self.format == Format::Mysqlbinlog { changes.with_other_events() } else { changes }
-    }
-
     pub fn output(&self) -> Output {
         self.max_message_bytes.into_iter().fold(Output::new(), Output::max_message_bytes)
     }
 
-    pub fn printed<'a>(&self, out: &'a Output) -> Cow<'a, [u8]> {
+    pub fn printed<'a>(&self, out: &'a Output, medium: Medium) -> Cow<'a, [u8]> {
         if !self.with_routing {
             return out.as_bytes().into();
         }
-        out.messages().flat_map(|message| self.routed(message)).collect()
+        out.messages().flat_map(|message| Self::routed(message, medium)).collect()
     }
 
     /// A key or value that is JSON is embedded as it is, so that its numbers keep their digits.
-    fn routed(&self, message: Message<'_>) -> Vec<u8> {
+    fn routed(message: Message<'_>, medium: Medium) -> Vec<u8> {
         let binary = |bytes: &[u8]| json!({ "base64": STANDARD.encode(bytes) }).to_string();
         let embedded = |bytes: Option<&[u8]>| match bytes {
-            Some(bytes) if self.format == Format::Tidb => binary(bytes),
+            Some(bytes) if medium == Medium::KafkaBinary => binary(bytes),
             Some(json @ [b'{' | b'[', ..]) => String::from_utf8_lossy(json).into_owned(),
             Some(bytes) => match str::from_utf8(bytes) {
                 Ok(text) if !text.contains(char::is_control) => json!(text).to_string(),

@@ -69,6 +69,14 @@ impl Encoder for MysqlbinlogEncoder {
     fn set_time_zone(&mut self, zone: TimeZone) {
         self.printer.clock = Clock::new(zone);
     }
+
+    fn needs_other_events(&self) -> bool {
+        true
+    }
+
+    fn prefers_local_time(&self) -> bool {
+        true
+    }
 }
 
 impl MysqlbinlogEncoder {

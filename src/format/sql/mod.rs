@@ -13,7 +13,7 @@ use self::layout::Layout;
 use self::row::{GUARD, SETTINGS, Session};
 use self::triggers::Triggers;
 use super::per_table::PerTable;
-use super::{Encoder, Output};
+use super::{Encoder, Medium, Output};
 use crate::change::{Change, ChangeKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Operation, Rows};
@@ -120,5 +120,9 @@ impl Encoder for SqlEncoder {
     fn finish(&mut self, out: &mut Output) -> Result<()> {
         self.end("ROLLBACK;", out);
         Ok(())
+    }
+
+    fn medium(&self) -> Medium {
+        Medium::Script
     }
 }

@@ -6,6 +6,7 @@ mod printer;
 
 use std::path::PathBuf;
 
+use binlogue::format::{Medium, State};
 use binlogue::{Error, ErrorKind, Result};
 
 use self::batch::Batches;
@@ -49,7 +50,9 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
         return Err(Error::new(ErrorKind::InvalidArgument, message));
     }
     let mut encoder = format.encoder(source)?;
-    let changes = format.prepare(source.changes(report)?);
+    let changes = source.changes(report)?;
+    let changes = if encoder.needs_other_events() { changes.with_other_events() } else { changes };
+    let is_stateless = encoder.state() == State::None;
     let (checkpoint, changes) = match &arguments.checkpoint {
         Some(path) => CheckpointFile::open(path, changes).map(|(file, changes)| (Some(file), changes))?,
         None => (None, if arguments.uncommitted { changes.uncommitted() } else { changes }),
@@ -58,12 +61,12 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
         encoder.resume(saved);
     }
     let interrupt = checkpoint.is_some().then(Interrupt::catch).transpose()?;
-    let batches = Batches::new(changes, source, interrupt.clone(), !format.is_stateless());
+    let batches = Batches::new(changes, source, interrupt.clone(), !is_stateless);
     let new_worker = move || {
-        let encoder = format.is_stateless().then(|| format.encoder(source).ok()).flatten();
+        let encoder = is_stateless.then(|| format.encoder(source).ok()).flatten();
         BatchEncoder { encoder, out: format.output() }
     };
-    let is_held = format.is_script() && !source.follows() && checkpoint.is_none();
+    let is_held = encoder.medium() == Medium::Script && !source.follows() && checkpoint.is_none();
     let held = is_held.then(|| tempfile::spooled_tempfile(MAX_HELD_IN_MEMORY));
     parallel::in_order(source.threads(), batches, new_worker, Printer { encoder, format, checkpoint, report, held })?;
     // A signal is the ordinary end of following.

@@ -41,7 +41,7 @@ impl Printer {
         // What was not written must never be covered by a checkpoint.
         match &mut self.held {
             Some(held) => held.write_all(out.as_bytes())?,
-            None => stdout::write(&self.format.printed(out))?,
+            None => stdout::write(&self.format.printed(out, self.encoder.medium()))?,
         }
         if out.as_bytes().len() > MAX_KEPT {
             *out = self.format.output();

@@ -18,7 +18,7 @@ use crate::error::Result;
 use crate::event::{Body, Event, Rows};
 use crate::format::encoder::unknown_setting;
 use crate::format::per_table::PerTable;
-use crate::format::{Encoder, Output, TimeZone};
+use crate::format::{Encoder, Medium, Output, TimeZone};
 use crate::position::GtidSet;
 
 const SETTINGS: [&str; 12] = [
@@ -161,5 +161,14 @@ impl Encoder for CanalEncoder {
 
     fn set_time_zone(&mut self, zone: TimeZone) {
         self.zone = zone;
+    }
+
+    fn medium(&self) -> Medium {
+        Medium::KafkaJson
+    }
+
+    fn needs_other_events(&self) -> bool {
+        // `gtid` is the whole executed set, which starts with what the top of a file lists.
+        self.shows_gtids
     }
 }

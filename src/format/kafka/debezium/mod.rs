@@ -16,7 +16,7 @@ use crate::change::{Change, ChangeKind};
 use crate::error::Result;
 use crate::event::{Operation, Rows};
 use crate::format::per_table::PerTable;
-use crate::format::{Encoder, Message, Output};
+use crate::format::{Encoder, Medium, Message, Output, State};
 use crate::schema::SchemaChangeKind;
 
 /// Writes what Debezium's MySQL connector sends through Kafka Connect's JSON converter with `schemas.enable=false`:
@@ -84,5 +84,13 @@ impl Encoder for DebeziumEncoder {
         // Each holds its topic.
         self.tables = PerTable::default();
         self.settings.set(name, value)
+    }
+
+    fn state(&self) -> State {
+        State::None
+    }
+
+    fn medium(&self) -> Medium {
+        Medium::KafkaJson
     }
 }

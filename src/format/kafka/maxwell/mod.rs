@@ -17,7 +17,7 @@ use self::settings::Settings;
 use crate::change::{Change, ChangeKind};
 use crate::error::Result;
 use crate::format::per_table::PerTable;
-use crate::format::{Encoder, Output};
+use crate::format::{Encoder, Medium, Output, State};
 
 /// Writes the messages of Maxwell's Kafka producer, with its keys, topics and partitions.
 ///
@@ -73,5 +73,13 @@ impl Encoder for MaxwellEncoder {
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
         self.tables = PerTable::default();
         self.settings.set(name, value)
+    }
+
+    fn state(&self) -> State {
+        State::Transaction
+    }
+
+    fn medium(&self) -> Medium {
+        Medium::KafkaJson
     }
 }

@@ -14,7 +14,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Image, Operation, RowVisitor, Rows};
 use crate::format::encoder::unknown_setting;
 use crate::format::per_table::PerTable;
-use crate::format::{Encoder, Output, TimeZone};
+use crate::format::{Encoder, Medium, Output, TimeZone};
 use crate::table::Column;
 use crate::value::Value;
 
@@ -151,6 +151,10 @@ impl Encoder for TidbEncoder {
 
     fn set_time_zone(&mut self, zone: TimeZone) {
         self.zone = zone;
+    }
+
+    fn medium(&self) -> Medium {
+        Medium::KafkaBinary
     }
 }
 
