@@ -16,7 +16,7 @@ const RUN_LEN: usize = 128 << 10;
 #[derive(Debug)]
 pub(super) enum Cipher {
     /// It takes each chunk as it is pushed.
-    MySql(FileCipher),
+    MySql(Box<FileCipher>),
     /// It takes whole events, as far as [`Framer::plain_until`].
     MariaDb(EventCipher),
 }
@@ -39,7 +39,7 @@ impl Framer {
             let mut cipher = FileCipher::open(self.buffer.front(), &options.keyring)?;
             self.buffer.advance(FileCipher::HEADER_LEN);
             self.buffer.replace_all(|chunk| cipher.decrypt(chunk).into());
-            self.cipher = Some(Box::new(Cipher::MySql(cipher)));
+            self.cipher = Some(Box::new(Cipher::MySql(Box::new(cipher))));
         }
         Ok(true)
     }
