@@ -61,7 +61,7 @@ pub(super) fn parse_uuid(text: &str) -> Option<[u8; 16]> {
 }
 
 #[inline]
-pub(super) fn put_uuid(uuid: [u8; 16], out: &mut impl Sink) {
+pub(crate) fn put_uuid(uuid: [u8; 16], out: &mut impl Sink) {
     let uuid = u128::from_be_bytes(uuid);
     let hex = |shift: u32| eight_hex_digits((uuid >> shift) as u32);
     let ([a, b, c, d, e, f, g, h], [i, j, k, l, m, n, o, p]) = (hex(64), hex(32));

@@ -9,6 +9,8 @@ mod java;
 mod java_json;
 #[cfg(feature = "maxwell")]
 pub(super) mod maxwell;
+#[cfg(any(feature = "canal", feature = "tidb"))]
+mod protobuf;
 mod settings;
 mod table;
 #[cfg(feature = "tidb")]

@@ -7,6 +7,7 @@ use crate::change::Transaction;
 use crate::digits::Sink;
 use crate::format::json_text::{close, put_quoted};
 use crate::format::kafka::java::{bucket, java_hash};
+use crate::position::put_uuid;
 use crate::table::Table;
 
 const MURMUR3_SEED: u32 = 25_342;
@@ -117,6 +118,6 @@ pub(super) fn put_key(row: &RowText, table: &Table, prepared: &Prepared, setting
 
 /// Appends a UUID of version 4, which only has to keep log compaction from merging records.
 pub(super) fn put_random_uuid(out: &mut Vec<u8>) {
-    let uuid = uuid::Builder::from_random_bytes(fastrand::u128(..).to_le_bytes()).into_uuid();
-    out.extend_from_slice(uuid.hyphenated().encode_lower(&mut uuid::Uuid::encode_buffer()).as_bytes());
+    const VERSION_AND_VARIANT: u128 = 0xF << 76 | 0b11 << 62;
+    put_uuid((fastrand::u128(..) & !VERSION_AND_VARIANT | 4 << 76 | 0b10 << 62).to_be_bytes(), out);
 }

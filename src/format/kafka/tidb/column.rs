@@ -1,21 +1,19 @@
 //! A value as a `Column` message.
 
-use prost::encoding::double;
-
-use super::wire::{nested_len, number_len, put_nested, put_number, start_nested};
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::TimeZone;
+use crate::format::kafka::protobuf::{self, DOUBLE_LEN, nested_len, number_len, put_nested, put_number, start_nested};
 use crate::value::Value;
 
 /// The one field of `Row`.
-const COLUMNS: u32 = 1;
+const COLUMNS: u8 = 1;
 
-const IS_NULL: u32 = 1;
-const INT64: u32 = 2;
-const UINT64: u32 = 3;
-const DOUBLE: u32 = 4;
-const BYTES: u32 = 5;
-const STRING: u32 = 6;
+const IS_NULL: u8 = 1;
+const INT64: u8 = 2;
+const UINT64: u8 = 3;
+const DOUBLE: u8 = 4;
+const BYTES: u8 = 5;
+const STRING: u8 = 6;
 
 /// Appends a column to a `Row`. `text` is scratch space.
 #[inline(always)]
@@ -56,22 +54,22 @@ pub(super) fn partial_image() -> Error {
     Error::new(ErrorKind::Unsupported, message)
 }
 
-fn put_integer(field: u32, number: u64, row: &mut Vec<u8>) {
+fn put_integer(field: u8, number: u64, row: &mut Vec<u8>) {
     start_nested(COLUMNS, number_len(number), row);
     put_number(field, number, row);
 }
 
 fn put_double(number: f64, row: &mut Vec<u8>) {
-    start_nested(COLUMNS, double::encoded_len(DOUBLE, &number), row);
-    double::encode(DOUBLE, &number, row);
+    start_nested(COLUMNS, DOUBLE_LEN, row);
+    protobuf::put_double(DOUBLE, number, row);
 }
 
-fn put_bytes(field: u32, bytes: &[u8], row: &mut Vec<u8>) {
+fn put_bytes(field: u8, bytes: &[u8], row: &mut Vec<u8>) {
     start_nested(COLUMNS, nested_len(bytes.len()), row);
     put_nested(field, bytes, row);
 }
 
-fn put_text(field: u32, value: Value<'_>, text: &mut Vec<u8>, row: &mut Vec<u8>) -> Result<()> {
+fn put_text(field: u8, value: Value<'_>, text: &mut Vec<u8>, row: &mut Vec<u8>) -> Result<()> {
     text.clear();
     value.write_text(text)?;
     put_bytes(field, text, row);

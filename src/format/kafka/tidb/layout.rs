@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use super::super::table::definitions;
-use super::wire::{put_nested, put_number};
 use crate::error::Result;
+use crate::format::kafka::protobuf::{put_nested, put_number};
 use crate::schema::{ColumnDefinition, KeyDefinition};
 use crate::table::{Column, Table};
 
-const SCHEMA_NAME: u32 = 1;
-const TABLE_NAME: u32 = 2;
-const COLUMN_INFO: u32 = 3;
-pub(super) const MUTATIONS: u32 = 4;
-const UNIQUE_KEYS: u32 = 5;
+const SCHEMA_NAME: u8 = 1;
+const TABLE_NAME: u8 = 2;
+const COLUMN_INFO: u8 = 3;
+pub(super) const MUTATIONS: u8 = 4;
+const UNIQUE_KEYS: u8 = 5;
 
 #[derive(Clone, Debug)]
 pub(super) struct Layout {

@@ -3,13 +3,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use prost::encoding::encode_varint;
-
 use super::layout::MUTATIONS;
-use super::wire::{nested_len, number_len, put_nested, put_number, start_nested};
 use crate::change::Transaction;
 use crate::error::Result;
 use crate::event::Operation;
+use crate::format::kafka::protobuf::{nested_len, number_len, put_nested, put_number, put_varint, start_nested};
 use crate::format::{Message, Output};
 
 /// Where a transaction is split if the output has no limit.
@@ -20,7 +18,7 @@ const COUNTER_BITS: u32 = 18;
 
 /// The value of `Binlog.type`, and the field that goes with it.
 #[derive(Clone, Copy)]
-struct Kind(u64, u32);
+struct Kind(u64, u8);
 const DML: Kind = Kind(0, 3);
 const DDL: Kind = Kind(1, 4);
 
@@ -134,7 +132,7 @@ impl Messages {
         let Kind(kind, data_field) = kind;
         let commit_ts = self.earliest_ts.max(self.commit_ts.saturating_add(1));
         let len = number_len(kind) + number_len(commit_ts as u64) + nested_len(data_len);
-        encode_varint(len as u64, &mut out.bytes);
+        put_varint(len as u64, &mut out.bytes);
         put_number(1, kind, &mut out.bytes);
         put_number(2, commit_ts as u64, &mut out.bytes);
         start_nested(data_field, data_len, &mut out.bytes);

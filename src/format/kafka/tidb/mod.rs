@@ -3,7 +3,6 @@
 mod column;
 mod layout;
 mod messages;
-mod wire;
 
 use self::column::{partial_image, put_column};
 use self::layout::Layout;
