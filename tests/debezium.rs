@@ -2,6 +2,10 @@
 #![cfg(feature = "debezium")]
 
 mod common;
+#[path = "debezium/schemas.rs"]
+mod schemas;
+#[path = "debezium/settings.rs"]
+mod settings;
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE};
@@ -26,10 +30,10 @@ fn open(case: &str) -> Reader {
 /// A record as the capture has it.
 fn record(message: Message<'_>) -> String {
     let text = |bytes: Option<&[u8]>| String::from_utf8(bytes.unwrap_or(b"null").to_vec()).unwrap();
-    assert_eq!(message.partition(), None);
+    let partition = message.partition().map(|partition| format!(r#""partition":{partition},"#)).unwrap_or_default();
     let headers = message.headers().map(|(name, value)| format!(r#""headers":{{"{name}":{}}},"#, text(Some(value))));
     let (topic, key, value) = (message.topic().unwrap(), text(message.key()), text(message.value()));
-    format!(r#"{{"topic":"{topic}","key":{key},{}"value":{value}}}"#, String::from_iter(headers))
+    format!(r#"{{"topic":"{topic}",{partition}"key":{key},{}"value":{value}}}"#, String::from_iter(headers))
 }
 
 fn records(case: &str, settings: &[(&str, &str)]) -> Vec<String> {
@@ -50,11 +54,9 @@ fn captured(name: &str) -> Vec<String> {
 
 /// The capture has `replace.null.with.default=false`, which keeps NULL columns right but blanks `snapshot`.
 fn comparison() -> Comparison {
-    Comparison::masking(&["value.ts_ms", "value.ts_us", "value.ts_ns"]).differing(
-        "source.snapshot",
-        "null",
-        r#""false""#,
-    )
+    let clock = ["ts_ms", "ts_us", "ts_ns"].map(|name| [format!("value.{name}"), format!("value.payload.{name}")]);
+    let clock = Vec::from_iter(clock.iter().flatten().map(String::as_str));
+    Comparison::masking(&clock).differing("source.snapshot", "null", r#""false""#)
 }
 
 #[test]
@@ -203,11 +205,24 @@ fn a_log_without_names_is_an_error_that_says_how_to_supply_them() {
 
 #[test]
 fn a_bad_setting_is_refused() {
-    for (name, value) in
-        [("topic.prefix", "a b"), ("decimal.handling.mode", "long"), ("skipped.operations", "c,r"), ("other", "1")]
-    {
+    for (name, value) in [
+        ("topic.prefix", "a b"),
+        ("topic.transaction", ""),
+        ("decimal.handling.mode", "long"),
+        ("skipped.operations", "c,r"),
+        ("time.precision.mode", "adaptive"),
+        ("column.exclude.list", "shop.t.(?!id).*"),
+        ("column.include.list", "a)|(b"),
+        ("message.key.columns", "shop.orders.id"),
+        ("message.key.columns", "shop.orders:id,shop.items:line"),
+        ("message.key.columns", "shop.orders:"),
+        ("other", "1"),
+    ] {
         let error = DebeziumEncoder::new().set(name, value).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::InvalidArgument);
         assert!(error.message().contains(name), "{error}");
     }
+    let mut encoder = DebeziumEncoder::new();
+    encoder.set("column.include.list", "a").unwrap();
+    assert!(encoder.set("column.exclude.list", "b").unwrap_err().message().contains("not both"));
 }

@@ -20,7 +20,9 @@ const CANAL: &str = "partitionsNum=3 partitionHash=.*\\..*:$pk$ partitionHash=.*
     dynamicTopic=all:shop database.hash=false filter.query.dml=false filter.query.dcl=false gtidon=true";
 const DEBEZIUM: &str = "decimal.handling.mode=string decimal.handling.mode=double binary.handling.mode=hex \
     binary.handling.mode=base64-url-safe bigint.unsigned.handling.mode=precise tombstones.on.delete=false \
-    include.query=true skipped.operations=none";
+    include.query=true skipped.operations=none schemas.enable=true include.schema.changes=true \
+    provide.transaction.metadata=true time.precision.mode=connect time.precision.mode=isostring \
+    time.precision.mode=nanoseconds column.exclude.list=.*[1e] message.key.columns=.*:.*[12e]";
 const MAXWELL: &str = "output_binlog_position=true output_commit_info=false output_ddl=true output_gtid_position=true \
     output_naming_strategy=underscore_to_camelcase output_null_zerodates=true output_nulls=false output_xoffset=false \
     output_primary_key_columns=true output_primary_keys=true output_row_query=true row_query_max_length=9 \

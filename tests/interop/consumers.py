@@ -1,4 +1,4 @@
-"""Checks that Canal's client and Flink read binlogue's messages back to the rows of SELECT."""
+"""Checks that Canal's client, Flink and Kafka Connect read our messages back to SELECT's rows."""
 
 import argparse
 import json
@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+import connect
 from columns import reading, selected
 from jvm import CAPTURED, java
 
@@ -158,6 +159,8 @@ def main() -> None:
             for fault in found:
                 print(f"  {fault}")
             failed |= bool(found)
+    changelog = expected_changelog("debezium", tables)
+    failed |= connect.check(binlogue, changelog, tables.types, tables.keys)
     sys.exit(failed)
 
 

@@ -18,5 +18,10 @@
       <artifactId>debezium-connector-mysql</artifactId>
       <version>3.6.1.Final</version>
     </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-mariadb</artifactId>
+      <version>3.6.1.Final</version>
+    </dependency>
   </dependencies>
 </project>

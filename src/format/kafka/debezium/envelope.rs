@@ -3,8 +3,10 @@
 use super::super::clock::wall_clock;
 use super::super::java_json::put_jackson_string;
 use super::settings::{Op, Settings};
-use crate::change::{Change, ChangeKind};
+use super::transaction::Counter;
+use crate::change::{Change, ChangeKind, Control};
 use crate::digits::Sink;
+use crate::event::Event;
 use crate::format::json_text::{put_optional_string, put_quoted, put_string};
 
 /// The release whose messages these are.
@@ -16,18 +18,20 @@ pub(super) const NULL: &[u8] = b"null";
 pub(super) struct Envelope {
     /// From `source` to its `row`.
     head: Vec<u8>,
-    /// From there to `op`.
+    /// From there to `transaction`.
     tail: Vec<u8>,
-    /// From there to the end.
+    /// From `op` to the end.
     clock: Vec<u8>,
 }
 
 impl Envelope {
     pub(super) fn start(&mut self, change: &Change, database: &str, table: &str, settings: &Settings) {
         self.head.clear();
-        put_place(change, database, table, settings, &mut self.head);
+        self.head.push(b',');
+        put_place(change, database, Some(table), settings, &mut self.head);
         self.tail.clear();
         put_session(change, settings, &mut self.tail);
+        self.tail.put(*b",\"transaction\":");
 
         let (out, now) = (&mut self.clock, wall_clock());
         out.clear();
@@ -38,7 +42,14 @@ impl Envelope {
     }
 
     #[inline]
-    pub(super) fn put(&self, op: Op, [before, after]: [&[u8]; 2], row: u64, out: &mut Vec<u8>) {
+    pub(super) fn put(
+        &self,
+        op: Op,
+        [before, after]: [&[u8]; 2],
+        row: u64,
+        counter: Option<&mut Counter<'_>>,
+        out: &mut Vec<u8>,
+    ) {
         out.put(*b"{\"before\":");
         out.extend_from_slice(before);
         out.put(*b",\"after\":");
@@ -46,18 +57,35 @@ impl Envelope {
         out.extend_from_slice(&self.head);
         out.put_number(row);
         out.extend_from_slice(&self.tail);
+        match counter {
+            Some(counter) => counter.put_next(out),
+            None => out.put(*b"null"),
+        }
+        out.put(*b",\"op\":\"");
         out.push(op as u8);
         out.extend_from_slice(&self.clock);
     }
 }
 
-fn put_place(change: &Change, database: &str, table: &str, settings: &Settings, out: &mut Vec<u8>) {
+pub(super) fn connector(event: &Event) -> &'static str {
+    if event.format().server.is_mariadb() { "mariadb" } else { "mysql" }
+}
+
+/// Appends the member `source` of a statement's message.
+pub(super) fn put_source(change: &Change, database: &str, table: Option<&str>, settings: &Settings, out: &mut Vec<u8>) {
+    put_place(change, database, table, settings, out);
+    out.push(b'0');
+    put_session(change, settings, out);
+}
+
+fn put_place(change: &Change, database: &str, table: Option<&str>, settings: &Settings, out: &mut Vec<u8>) {
     let (event, gtid) = (change.event(), change.transaction().gtid());
-    let nanos = source_micros(change) * 1000;
-    out.put(*b",\"source\":{\"version\":");
+    let micros = source_micros(change);
+    let nanos = if change.kind() == ChangeKind::Rows { micros * 1000 } else { micros / 1000 * 1_000_000 };
+    out.put(*b"\"source\":{\"version\":");
     put_string(VERSION, out);
     out.put(*b",\"connector\":");
-    put_string(if event.format().server.is_mariadb() { "mariadb" } else { "mysql" }, out);
+    put_string(connector(event), out);
     out.put(*b",\"name\":");
     put_string(&settings.topic_prefix, out);
     out.put(*b",\"ts_ms\":");
@@ -67,7 +95,10 @@ fn put_place(change: &Change, database: &str, table: &str, settings: &Settings, 
     out.put(*b",\"sequence\":null");
     put_fine_times(nanos, out);
     out.put(*b",\"table\":");
-    put_jackson_string(table, out);
+    match table {
+        Some(table) => put_jackson_string(table, out),
+        None => out.extend_from_slice(NULL),
+    }
     out.put(*b",\"server_id\":");
     out.put_number(event.header().server_id().into());
     out.put(*b",\"gtid\":");
@@ -76,17 +107,22 @@ fn put_place(change: &Change, database: &str, table: &str, settings: &Settings, 
         None => out.extend_from_slice(NULL),
     }
     out.put(*b",\"file\":");
-    put_optional_string(event.file(), out);
+    // The schema does not allow null.
+    put_optional_string(event.file().or(settings.value_schemas.then_some("")), out);
     out.put(*b",\"pos\":");
     out.put_number(event.offset());
     out.put(*b",\"row\":");
 }
 
 fn put_session(change: &Change, settings: &Settings, out: &mut Vec<u8>) {
-    // A truncate has neither.
-    let rows = Some(change).filter(|change| change.kind() == ChangeKind::Rows);
+    let (rows, transaction) = (Some(change).filter(|change| change.kind() == ChangeKind::Rows), change.transaction());
+    // Debezium learns the thread only from a `BEGIN`.
+    let follows_begin = match rows {
+        Some(_) => transaction.xa_id().is_none(),
+        None => change.sql().is_some_and(|sql| Control::of(sql) == Control::StatementThatBegins),
+    };
     out.put(*b",\"thread\":");
-    match rows.and_then(|rows| rows.transaction().thread_id()) {
+    match transaction.thread_id().filter(|_| follows_begin) {
         Some(thread) => out.put_number(thread.into()),
         None => out.extend_from_slice(NULL),
     }
@@ -95,11 +131,11 @@ fn put_session(change: &Change, settings: &Settings, out: &mut Vec<u8>) {
         Some(sql) => put_jackson_string(&String::from_utf8_lossy(sql), out),
         None => out.extend_from_slice(NULL),
     }
-    out.put(*b"},\"transaction\":null,\"op\":\"");
+    out.push(b'}');
 }
 
 /// The commit time where a GTID event gives it to the microsecond; otherwise the event's own second.
-fn source_micros(change: &Change) -> u64 {
+pub(super) fn source_micros(change: &Change) -> u64 {
     let transaction = change.transaction();
     let commit = transaction.gtid().map(|_| transaction.original_commit_time()).filter(|time| time.precision() > 0);
     commit.unwrap_or(change.event().header().time()).as_micros().unsigned_abs()

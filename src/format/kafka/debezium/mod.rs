@@ -1,69 +1,91 @@
 //! Debezium's change events.
 
+mod columns;
+mod connect;
 mod envelope;
 mod layout;
 mod number;
 mod rows;
 mod settings;
+mod statement;
+mod table_change;
 mod time;
+mod transaction;
 mod value;
 
-use self::envelope::{Envelope, NULL};
+use self::envelope::{Envelope, connector};
 use self::layout::Layout;
 use self::rows::{ImageText, RowMessages};
 use self::settings::{Op, Settings};
+use self::transaction::Transactions;
 use crate::change::{Change, ChangeKind};
 use crate::error::Result;
 use crate::event::{Operation, Rows};
 use crate::format::per_table::PerTable;
-use crate::format::{Encoder, Medium, Message, Output, State};
-use crate::schema::SchemaChangeKind;
+use crate::format::{Encoder, Medium, Output, State};
 
-/// Writes what Debezium's MySQL connector sends through Kafka Connect's JSON converter with `schemas.enable=false`:
-/// an envelope for each row, with its topic and key, and tombstones. It writes no schema-change messages.
+/// Writes what Debezium's MySQL connector sends through Kafka Connect's JSON converter: an envelope for each row, with
+/// its topic and key, and tombstones.
 ///
-/// It needs column names and full row images. [`set`](Encoder::set) takes `topic.prefix`, `decimal.handling.mode`,
-/// `bigint.unsigned.handling.mode`, `binary.handling.mode`, `tombstones.on.delete`, `include.query` and
-/// `skipped.operations`.
+/// It needs column names and full row images. Its [settings](Encoder::set) have Debezium's names:
+///
+/// | For | Settings |
+/// |---|---|
+/// | Topics | `topic.prefix`, `include.schema.changes`, `provide.transaction.metadata`, `topic.transaction` |
+/// | Messages | `skipped.operations`, `tombstones.on.delete`, `table.ignore.builtin`, `include.query` |
+/// | Columns | `column.include.list`, `column.exclude.list`, `message.key.columns` |
+/// | Values | `decimal.handling.mode`, `bigint.unsigned.handling.mode`, `binary.handling.mode`, `time.precision.mode` |
+/// | Schemas | `schemas.enable`, `key.converter.schemas.enable`, `value.converter.schemas.enable` |
 #[derive(Clone, Debug, Default)]
 pub struct DebeziumEncoder {
     settings: Settings,
     tables: PerTable<Layout>,
     envelope: Envelope,
     images: [ImageText; 2],
+    transactions: Transactions,
 }
 
 impl DebeziumEncoder {
-    /// An encoder with Debezium's defaults, and the topic prefix `binlogue`.
+    /// An encoder with the topic prefix `binlogue`, no schemas, no schema-change messages, and otherwise Debezium's
+    /// defaults.
     pub fn new() -> Self {
         Self::default()
     }
 
     fn rows(&mut self, change: &Change, rows: Rows<'_>, out: &mut Output) -> Result<()> {
-        let Self { settings, tables, envelope, images: [latest, previous] } = self;
+        let Self { settings, tables, envelope, images: [latest, previous], transactions } = self;
+        transactions.announce(change, settings, out)?;
+        let (database, name) = (rows.table().database(), rows.table().name());
         let op = match rows.operation() {
             Operation::Insert => Op::Create,
             Operation::Update => Op::Update,
             Operation::Delete => Op::Delete,
         };
-        if settings.skips(op) {
+        if settings.skips(op) || settings.ignores(database) {
             return Ok(());
         }
-        let layout = tables.get(&rows, |table| Layout::new(table, settings))?;
-        envelope.start(change, rows.table().database(), rows.table().name(), settings);
-        let mut messages = RowMessages { settings, layout, envelope, op, row: 0, latest, previous, out };
+        let layout = tables.get(&rows, |table| Layout::new(table, connector(rows.event()), settings))?;
+        envelope.start(change, database, name, settings);
+        let counter = transactions.counter(database, name);
+        let mut messages = RowMessages { settings, layout, envelope, counter, op, row: 0, latest, previous, out };
         rows.apply_json_diffs()?.visit(&mut messages)
     }
 
-    fn truncations(&mut self, change: &Change, out: &mut Output) -> Result<()> {
-        let event = change.event();
-        for effect in event.schema_changes() {
-            let (SchemaChangeKind::TruncateTable, Some(table)) = (effect.kind, &effect.table) else { continue };
-            let topic = self.settings.topic(&effect.database, table);
-            self.envelope.start(change, &effect.database, table, &self.settings);
-            self.envelope.put(Op::Truncate, [NULL, NULL], 0, &mut out.bytes);
-            out.end_routed_line(Message { topic: Some(&topic), ..Message::default() })
-                .map_err(|error| event.pinpoint(error.in_table(format_args!("{}.{table}", effect.database))))?;
+    fn statement(&self, change: &Change, out: &mut Output) -> Result<()> {
+        if !self.settings.skips(Op::Truncate) {
+            statement::put_truncations(change, &self.settings, out)?;
+        }
+        if self.settings.schema_changes { statement::put_schema_changes(change, &self.settings, out) } else { Ok(()) }
+    }
+
+    fn other(&mut self, change: &Change, out: &mut Output) -> Result<()> {
+        match change.kind() {
+            ChangeKind::Statement => self.statement(change, out).map_err(|error| change.event().pinpoint(error))?,
+            _ if !self.settings.transactions => {}
+            ChangeKind::Begin => self.transactions.start(change),
+            ChangeKind::Commit => self.transactions.commit(change, &self.settings, out)?,
+            ChangeKind::Prepare | ChangeKind::Rollback => self.transactions.forget(),
+            _ => {}
         }
         Ok(())
     }
@@ -73,21 +95,18 @@ impl Encoder for DebeziumEncoder {
     fn encode(&mut self, change: &Change, out: &mut Output) -> Result<()> {
         out.whole_messages(|out| match change.rows()? {
             Some(rows) => self.rows(change, rows, out),
-            None if change.kind() == ChangeKind::Statement && !self.settings.skips(Op::Truncate) => {
-                self.truncations(change, out)
-            }
-            None => Ok(()),
+            None => self.other(change, out),
         })
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        // Each holds its topic.
-        self.tables = PerTable::default();
+        // Both hold what they worked out from the settings.
+        (self.tables, self.transactions) = Default::default();
         self.settings.set(name, value)
     }
 
     fn state(&self) -> State {
-        State::None
+        if self.settings.transactions { State::Transaction } else { State::None }
     }
 
     fn medium(&self) -> Medium {

@@ -7,7 +7,7 @@ use super::envelope::NULL;
 use super::layout::Kind;
 use super::number::{put_big_integer, put_decimal, put_signed};
 use super::settings::{BinaryMode, Settings};
-use super::time::{put_date, put_datetime};
+use super::time::{put_date, put_datetime, put_time};
 use crate::digits::{Sink, hex_pair};
 use crate::error::{Error, ErrorKind, Fault, Result};
 use crate::format::json_text::{close, put_base64, put_quoted, put_string};
@@ -43,9 +43,9 @@ pub(super) fn put_value(
             put_base64(bit.get().to_le_bytes().get(..bit.width().div_ceil(8).into()).ok_or(Fault::Metadata)?, out);
         }
         Value::Year(year) => out.put_number(year.into()),
-        Value::Date(date) => put_date(date, column.is_nullable(), out)?,
-        Value::Time(time) => put_signed(time.as_micros(), out),
-        Value::DateTime(datetime) => put_datetime(datetime, column.is_nullable(), out)?,
+        Value::Date(date) => put_date(date, column.is_nullable(), settings.time, out)?,
+        Value::Time(time) => put_time(time, settings.time, out)?,
+        Value::DateTime(datetime) => put_datetime(datetime, column.is_nullable(), settings.time, out)?,
         Value::Timestamp(timestamp) if timestamp.is_zero() && column.is_nullable() => out.extend_from_slice(NULL),
         Value::Timestamp(timestamp) if timestamp.is_zero() => put_string("1970-01-01T00:00:00Z", out),
         Value::Timestamp(timestamp) => put_quoted(out, |out| timestamp.put_rfc3339(out)),
@@ -59,7 +59,7 @@ pub(super) fn put_value(
                            run the server with binlog_row_image=FULL";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        Value::Geometry(geometry) => put_geometry(geometry, kind, out)?,
+        Value::Geometry(geometry) => put_geometry(geometry, kind, settings, out)?,
         Value::Vector(vector) => put_java_vector(vector, out)?,
     }
     Ok(())
@@ -75,7 +75,7 @@ fn put_boolean(truth: bool, out: &mut Vec<u8>) {
 
 fn put_binary(bytes: &[u8], mode: BinaryMode, out: &mut Vec<u8>) {
     match mode {
-        BinaryMode::Base64 => put_base64(bytes, out),
+        BinaryMode::Bytes | BinaryMode::Base64 => put_base64(bytes, out),
         BinaryMode::UrlSafe => put_string(&URL_SAFE.encode(bytes), out),
         BinaryMode::Hex => put_quoted(out, |out| out.extend(bytes.iter().flat_map(|&byte| hex_pair(byte, b'a')))),
     }
@@ -88,7 +88,7 @@ fn put_document(json: Json<'_>, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-fn put_geometry(geometry: Geometry<'_>, kind: Kind, out: &mut Vec<u8>) -> Result<()> {
+fn put_geometry(geometry: Geometry<'_>, kind: Kind, settings: &Settings, out: &mut Vec<u8>) -> Result<()> {
     let start = out.len();
     // An empty value, as ALTER TABLE leaves in a new NOT NULL column, has no coordinates.
     if kind == Kind::Point && !geometry.wkb().is_empty() {
@@ -97,6 +97,9 @@ fn put_geometry(geometry: Geometry<'_>, kind: Kind, out: &mut Vec<u8>) -> Result
         put_java_float(x, out);
         out.put(*b",\"y\":");
         put_java_float(y, out);
+    } else if kind == Kind::Point && settings.value_schemas {
+        let message = "the POINT is empty, and its schema in the Debezium format needs coordinates";
+        return Err(Error::new(ErrorKind::Conversion, message));
     }
     out.put(*b",\"wkb\":");
     put_base64(geometry.wkb(), out);

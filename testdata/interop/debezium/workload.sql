@@ -1,0 +1,101 @@
+-- Run by tests/interop/capture_debezium.py, one statement a line.
+SET sql_mode = '';
+CREATE DATABASE shop CHARACTER SET utf8mb4;
+USE shop;
+CREATE TABLE orders (id int PRIMARY KEY, customer varchar(20), card char(16), total decimal(10,2) NOT NULL);
+CREATE TABLE items (line smallint, Region varchar(8), qty int, card_id int, PRIMARY KEY (Region, line));
+CREATE TABLE notes (n int, body text);
+CREATE TABLE tally (id int PRIMARY KEY, hits bigint) ENGINE=MyISAM;
+INSERT INTO orders VALUES (1, 'ann', '4111', 10), (2, 'bo', NULL, 0.5);
+BEGIN;
+INSERT INTO items VALUES (1, 'eu', 2, 7), (2, 'eu', 1, NULL);
+UPDATE orders SET card = '5500' WHERE id = 1;
+SAVEPOINT s;
+UPDATE orders SET customer = 'cy' WHERE id = 2;
+UPDATE orders SET id = 3 WHERE id = 2;
+INSERT INTO notes VALUES (1, 'a');
+INSERT INTO mysql.time_zone VALUES (9, 'N');
+DELETE FROM items WHERE line = 1;
+COMMIT;
+UPDATE notes SET n = 2;
+DELETE FROM notes;
+INSERT INTO tally VALUES (1, 10);
+TRUNCATE TABLE tally;
+CREATE TABLE copied AS SELECT id, total FROM orders;
+XA START 'x';
+INSERT INTO notes VALUES (3, 'xa');
+XA END 'x';
+XA PREPARE 'x';
+XA COMMIT 'x';
+
+-- The server's own databases.
+CREATE TABLE mysql.rds_heartbeat2 (id int PRIMARY KEY, value bigint);
+INSERT INTO mysql.rds_heartbeat2 VALUES (1, 1);
+UPDATE mysql.time_zone SET Use_leap_seconds = 'Y';
+TRUNCATE TABLE mysql.rds_heartbeat2;
+UPDATE sys.sys_config SET value = '65' WHERE variable = 'statement_truncate_len';
+
+-- Keys and names.
+CREATE TABLE unique_column (a int, b int UNIQUE);
+INSERT INTO unique_column VALUES (1, 2);
+CREATE TABLE unique_key (a int NOT NULL, b int, UNIQUE KEY (b, a));
+INSERT INTO unique_key VALUES (1, NULL);
+CREATE TABLE `1 é"t` (`a "b` int PRIMARY KEY, `杭` int);
+INSERT INTO `1 é"t` VALUES (1, 2);
+CREATE TABLE defaults (id int AUTO_INCREMENT PRIMARY KEY, n int DEFAULT 5, twice int AS (n * 2));
+INSERT INTO defaults (n) VALUES (NULL);
+
+-- Every type.
+CREATE DATABASE kinds CHARACTER SET latin1;
+USE kinds;
+CREATE TABLE ints (id serial, t tinyint, tu tinyint unsigned, s smallint, su smallint unsigned, m mediumint, mu mediumint unsigned, i integer, iu int(10) unsigned, b bigint NOT NULL, z int(5) zerofill, flag bool, truth boolean, t1 tinyint(1), i8 int8, b1 bit, b12 bit(12));
+INSERT INTO ints VALUES (1, -128, 255, -32768, 65535, -8388608, 16777215, -2147483648, 4294967295, -1, 7, 1, 0, 1, 8, 1, 2748);
+CREATE TABLE numbers (d decimal(10,2) PRIMARY KEY, plain decimal, whole numeric(20), du decimal(4,1) unsigned, f float, fm float(7,3), fp float(30), fs float(10), g double, gm double(6,2), gp double precision, r real);
+INSERT INTO numbers VALUES (1.5, 2, 3, 4.5, 1.5, 1.5, 1.5, 1.5, 1.1, 1.25, 1.1, 1.5);
+CREATE TABLE texts (c char(5), c1 char, v varchar(300) CHARACTER SET utf8mb4, tt tinytext, t text, mt mediumtext, lt longtext, e enum('a','b,c','it''s'), s set('x','y','z') NOT NULL, b binary(4), vb varbinary(20), tb tinyblob, bl blob, mb mediumblob, lb longblob, j json);
+INSERT INTO texts VALUES ('ab', 'c', '杭州', 't', 't', 'm', 'l', 'a', 'x,z', 'abcd', X'00FF', X'01', X'FBFF', X'03', X'04', '{"a":1}');
+CREATE TABLE aliases (n nchar(2), nv nvarchar(3), cv character varying(4), cb varchar(5) BINARY, bin varchar(6) CHARACTER SET binary, l long, sized text(300), d dec(5), f fixed, f4 float4, f8 float8, mi middleint, si int signed);
+INSERT INTO aliases VALUES ('n', 'nv', 'cv', 'cb', 'bin', 'l', 's', 1, 2, 1.5, 1.1, 3, 4);
+CREATE TABLE shapes (p point NOT NULL, g geometry NOT NULL, l linestring, c geometrycollection);
+INSERT INTO shapes VALUES (POINT(1, 2), POINT(3, 4), NULL, NULL);
+CREATE TABLE times (y year, d date, t time, t3 time(3), t6 time(6), dt datetime, dt2 datetime(2), dt6 datetime(6), ts timestamp NULL, ts3 timestamp(3) NULL);
+INSERT INTO times VALUES (1901, '1969-12-31', '00:00:00', '00:00:00.001', '00:00:00.000001', '1969-12-31 23:59:59', '1970-01-01 00:00:00.01', '1969-12-31 23:59:59.999999', '1970-01-01 00:00:01', '2024-02-29 12:00:00');
+INSERT INTO times VALUES (2155, '9999-12-31', '23:59:59', '12:30:00.5', '23:59:59.999999', '2262-01-01 00:00:00', '1700-02-28 23:59:59.90', '2024-02-29 01:02:03.000450', NULL, NULL);
+INSERT INTO times (d, dt) VALUES ('0000-00-00', '0000-00-00 00:00:00');
+CREATE TABLE zeros (d date NOT NULL, dt datetime NOT NULL);
+INSERT INTO zeros VALUES ('0000-00-00', '0000-00-00 00:00:00');
+
+-- Statements.
+CREATE DATABASE ddl CHARACTER SET latin1;
+ALTER DATABASE ddl CHARACTER SET utf8mb4;
+CREATE TABLE ddl.a (id int unsigned NOT NULL, name varchar(10), PRIMARY KEY (id));
+USE ddl;
+/* why */ ALTER TABLE a ADD COLUMN at datetime(3) AFTER id;
+ALTER TABLE a CHANGE name title varchar(20), DROP COLUMN at;
+CREATE INDEX by_title ON a (title);
+DROP INDEX by_title ON a;
+CREATE UNIQUE INDEX one_title ON a (title);
+ALTER TABLE a DROP KEY one_title;
+CREATE TABLE IF NOT EXISTS a (other int);
+CREATE TABLE b LIKE a;
+CREATE TABLE keyless (n int NOT NULL);
+CREATE UNIQUE INDEX one ON keyless (n);
+RENAME TABLE b TO c, keyless TO shop.moved;
+ALTER TABLE c RENAME TO d;
+ALTER TABLE d ADD COLUMN n int, RENAME TO kinds.e;
+ANALYZE TABLE a;
+FLUSH PRIVILEGES;
+FLUSH TABLES;
+CREATE VIEW v AS SELECT id FROM a;
+DROP VIEW v;
+CREATE TRIGGER keep BEFORE INSERT ON a FOR EACH ROW SET NEW.title = NEW.title;
+CREATE PROCEDURE nothing() SELECT 1;
+CREATE EVENT never ON SCHEDULE AT '2037-01-01' DISABLE DO SELECT 1;
+DROP EVENT never;
+CREATE USER reader@localhost ACCOUNT LOCK;
+GRANT SELECT ON ddl.* TO reader@localhost;
+DROP USER reader@localhost;
+CREATE TABLE f (n int);
+DROP TABLE IF EXISTS a, absent, kinds.e;
+USE shop;
+DROP DATABASE ddl;
