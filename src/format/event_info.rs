@@ -48,8 +48,8 @@ pub fn write_event_info(event: &Event, out: &mut Vec<u8>) -> Result<()> {
         }
         Body::Gtid(start) if event.event_type() == EventType::MARIADB_GTID => mariadb_gtid(&start, out)?,
         Body::Gtid(start) => match start.gtid() {
-            Some(gtid) => write!(out, "SET @@SESSION.GTID_NEXT= '{gtid}'")?,
-            None => write!(out, "SET @@SESSION.GTID_NEXT= 'ANONYMOUS'")?,
+            Some(gtid) => put!(out, "SET @@SESSION.GTID_NEXT= '", gtid, "'"),
+            None => put!(out, "SET @@SESSION.GTID_NEXT= 'ANONYMOUS'"),
         },
         Body::Query(query) => {
             let vars = query.status_vars();
@@ -73,16 +73,16 @@ pub fn write_event_info(event: &Event, out: &mut Vec<u8>) -> Result<()> {
             }
             out.extend_from_slice(query.sql());
         }
-        Body::TableMap(table) => write!(out, "table_id: {} ({}.{})", table.id(), table.database(), table.name())?,
+        Body::TableMap(table) => put!(out, "table_id: ", table.id(), " (", table.database(), ".", table.name(), ")"),
         Body::Rows(rows) => {
-            write!(out, "table_id: {}", rows.table().id())?;
-            rows_flags(rows.flags(), server, out)?;
+            put!(out, "table_id: ", rows.table().id());
+            rows_flags(rows.flags(), server, out);
         }
         Body::TransactionPayload(payload) if payload.is_compressed() => {
             write!(out, "compression='ZSTD', decompressed_size={} bytes", payload.uncompressed_size())?;
         }
         Body::TransactionPayload(_) => write!(out, "compression='NONE'")?,
-        Body::Xid(xid) => write!(out, "COMMIT /* xid={} */", xid.id())?,
+        Body::Xid(xid) => put!(out, "COMMIT /* xid=", xid.id(), " */"),
         Body::XaPrepare(xa) if xa.one_phase() => write!(out, "XA COMMIT {} ONE PHASE", xa.xa_id())?,
         Body::XaPrepare(xa) => write!(out, "XA PREPARE {}", xa.xa_id())?,
         Body::Rotate(rotate) => write!(out, "{};pos={}", rotate.file(), rotate.offset())?,
@@ -141,13 +141,13 @@ fn mariadb_gtid(start: &GtidEvent<'_>, out: &mut Vec<u8>) -> Result<()> {
     match start.xa_id() {
         _ if start.is_standalone() => {}
         Some(xa_id) if start.is_prepared_xa() => write!(out, "XA START {xa_id} ")?,
-        _ => write!(out, "BEGIN ")?,
+        _ => put!(out, "BEGIN "),
     }
     if let Some(gtid) = start.gtid() {
-        write!(out, "GTID {gtid}")?;
+        put!(out, "GTID ", gtid);
     }
     if let Some(commit_id) = start.commit_id() {
-        write!(out, " cid={commit_id}")?;
+        put!(out, " cid=", commit_id);
     }
     match start.alter_phase() {
         Some(AlterPhase::Start) => write!(out, " START ALTER")?,
@@ -158,13 +158,12 @@ fn mariadb_gtid(start: &GtidEvent<'_>, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-fn rows_flags(flags: u16, server: Server, out: &mut Vec<u8>) -> Result<()> {
+fn rows_flags(flags: u16, server: Server, out: &mut Vec<u8>) {
     // MySQL 8.0 and MariaDB name only the first.
     let named = if !server.is_mariadb() && server.version >= [8, 1, 0] { ROWS_FLAGS.len() } else { 1 };
     for (index, (_, name)) in ROWS_FLAGS.iter().take(named).filter(|(bit, _)| flags & bit != 0).enumerate() {
-        write!(out, "{} {name}", if index == 0 { " flags:" } else { "" })?;
+        put!(out, if index == 0 { " flags: " } else { " " }, *name);
     }
-    Ok(())
 }
 
 fn user_value(value: UserValue<'_>, server: Server, out: &mut Vec<u8>) -> Result<()> {

@@ -1,89 +1,113 @@
 //! The native JSON format: one object a line.
 
-use std::sync::Arc;
+use std::borrow::Cow;
 
-use super::json_text::{Keys, close, put_base64, put_optional_string, put_quoted, put_string};
+use super::json_text::{close, put_base64, put_key, put_optional_string, put_quoted, put_string};
 use super::per_table::PerTable;
+use super::shown::{Shown, start_of, thread_id};
+use super::snippet::{FileName, Snippet};
 use super::{Encoder, Output, State};
 use crate::change::Change;
 use crate::digits::Sink;
 use crate::error::{Error, Fault, Result};
-use crate::event::{Event, Image, Operation, Query, RowVisitor, Rows};
-use crate::position::Gtid;
+use crate::event::{Image, Operation, Query, RowVisitor, Rows};
 use crate::table::{Column, Table};
+use crate::utf8::utf8;
 use crate::value::{Json, JsonDiffs, Label, Set, Value, diff_verb, put_double, put_float};
+
+/// Of the SQL behind a row.
+const LONGEST_SQL: usize = 16 << 10;
 
 /// Writes the native JSON format, which is lossless: an object a line for each row change and statement.
 #[derive(Clone, Debug, Default)]
 pub struct JsonEncoder {
+    shown: Shown,
     tables: PerTable<Prepared>,
     /// What the lines of one event start with.
     head: Vec<u8>,
     file: FileName,
 }
 
-/// The last event's file, escaped. The name lies beside a reference count that a reading thread keeps writing.
-#[derive(Clone, Debug, Default)]
-struct FileName {
-    name: Option<Arc<str>>,
-    text: Vec<u8>,
-}
-
-impl FileName {
-    #[inline]
-    fn of(&mut self, event: &Event) -> &[u8] {
-        let Some(name) = &event.origin().file else { return b"null" };
-        if !self.name.as_ref().is_some_and(|known| Arc::ptr_eq(known, name)) {
-            self.name = Some(Arc::clone(name));
-            self.text.clear();
-            put_string(name, &mut self.text);
-        }
-        &self.text
-    }
-}
-
 #[derive(Clone, Debug)]
 struct Prepared {
     /// `"database":"d","table":"t"`
     names: Vec<u8>,
-    keys: Keys,
+    /// Those of the columns that are shown.
+    keys: Vec<Option<Snippet>>,
 }
 
 impl Prepared {
-    fn new(table: &Table) -> Result<Self> {
+    fn new(table: &Table, shown: &Shown) -> Self {
         let mut names = b"\"database\":".to_vec();
         put_string(table.database(), &mut names);
         names.put(*b",\"table\":");
         put_string(table.name(), &mut names);
-        Ok(Self { names, keys: Keys::of_table(table) })
+        Self { names, keys: shown.keys(table, put_key) }
     }
 }
 
 impl JsonEncoder {
-    /// An encoder. The format has no settings.
+    /// An encoder of every column.
     pub fn new() -> Self {
         Self::default()
     }
 
-    fn rows(&mut self, rows: Rows<'_>, gtid: Option<Gtid>, out: &mut Output) -> Result<()> {
-        let Prepared { names, keys } = self.tables.get(&rows, Prepared::new)?;
+    /// Writes only these columns, in table order. [`Table::column_or_position`] finds each, and a row is written
+    /// even if its table has none of them.
+    #[must_use]
+    pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.shown.columns = Some(names.into_iter().map(Into::into).collect());
+        Self { tables: PerTable::default(), ..self }
+    }
+
+    /// Adds `server_id`, `thread_id`, `commit_time`, and the `sql` behind a row. That is cut at 16 KiB, and then
+    /// `sql_bytes` has its whole length.
+    #[must_use]
+    pub fn with_origin(mut self) -> Self {
+        self.shown.origin = true;
+        self
+    }
+
+    fn rows(&mut self, change: &Change, rows: Rows<'_>, out: &mut Output) -> Result<()> {
+        let Prepared { names, keys } = self.tables.get(&rows, |table| Ok(Prepared::new(table, &self.shown)))?;
         let head = &mut self.head;
         head.clear();
         head.put(*b"{\"op\":\"");
         head.extend_from_slice(rows.operation().name().as_bytes());
         head.put(*b"\",");
         head.extend_from_slice(names);
-        put_position(rows.event(), self.file.of(rows.event()), gtid, head);
+        put_position(change, &mut self.file, head);
+        if self.shown.origin {
+            put_origin(change, None, head);
+            put_sql_behind_rows(change.sql(), head);
+        }
         rows.apply_json_diffs()?.visit(&mut Lines { rows, head, keys, out, image_start: 0 })
+    }
+
+    fn put_statement(&mut self, change: &Change, query: &Query<'_>, out: &mut Vec<u8>) {
+        put!(out, "{\"op\":\"statement\",\"database\":");
+        put_optional_string(query.database().as_deref(), out);
+        put_position(change, &mut self.file, out);
+        if self.shown.origin {
+            put_origin(change, Some(query), out);
+        }
+        put_sql(query.sql(), query.sql_text().ok(), out);
+        if query.error_code() != 0 {
+            put!(out, ",\"error_code\":", query.error_code());
+        }
+        out.push(b'}');
     }
 }
 
 impl Encoder for JsonEncoder {
     fn encode(&mut self, change: &Change, out: &mut Output) -> Result<()> {
-        let gtid = change.transaction().gtid();
         out.whole_messages(|out| match (change.rows()?, change.statement()?) {
-            (Some(rows), _) => self.rows(rows, gtid, out),
-            (_, Some(query)) => put_statement(change.event(), self.file.of(change.event()), &query, gtid, out),
+            (Some(rows), _) => self.rows(change, rows, out),
+            (_, Some(query)) => {
+                self.put_statement(change, &query, &mut out.bytes);
+                out.end_line();
+                Ok(())
+            }
             _ => Ok(()),
         })
     }
@@ -93,13 +117,10 @@ impl Encoder for JsonEncoder {
     }
 }
 
-fn put_position(event: &Event, file: &[u8], gtid: Option<Gtid>, out: &mut Vec<u8>) {
-    out.put(*b",\"file\":");
-    out.extend_from_slice(file);
-    out.put(*b",\"pos\":");
-    out.put_number(event.offset());
-    out.put(*b",\"gtid\":");
-    match gtid {
+fn put_position(change: &Change, file: &mut FileName, out: &mut Vec<u8>) {
+    let event = change.event();
+    put!(out, ",\"file\":", file.of(event, put_string).unwrap_or(b"null"), ",\"pos\":", event.offset(), ",\"gtid\":");
+    match change.transaction().gtid() {
         Some(gtid) => put_quoted(out, |out| gtid.put_text(out)),
         None => out.put(*b"null"),
     }
@@ -107,33 +128,43 @@ fn put_position(event: &Event, file: &[u8], gtid: Option<Gtid>, out: &mut Vec<u8
     put_quoted(out, |out| event.header().time().put_rfc3339(out));
 }
 
-fn put_statement(event: &Event, file: &[u8], query: &Query<'_>, gtid: Option<Gtid>, out: &mut Output) -> Result<()> {
-    out.put("{\"op\":\"statement\",\"database\":");
-    put_optional_string(query.database().as_deref(), &mut out.bytes);
-    put_position(event, file, gtid, &mut out.bytes);
-    out.put(",\"sql\":");
-    match query.sql_text() {
-        Ok(sql) => put_string(&sql, &mut out.bytes),
+fn put_origin(change: &Change, query: Option<&Query<'_>>, out: &mut Vec<u8>) {
+    put!(out, ",\"server_id\":", change.transaction().server_id(), ",\"thread_id\":");
+    match thread_id(change, query) {
+        Some(id) => put!(out, id),
+        None => put!(out, "null"),
+    }
+    put!(out, ",\"commit_time\":");
+    put_quoted(out, |out| change.transaction().commit_time().put_rfc3339(out));
+}
+
+fn put_sql_behind_rows(sql: Option<&[u8]>, out: &mut Vec<u8>) {
+    let Some(sql) = sql else { return put!(out, ",\"sql\":null") };
+    let start = start_of(sql, LONGEST_SQL);
+    // Its event names no character set.
+    put_sql(start, utf8(start).map(Cow::Borrowed), out);
+    if start.len() < sql.len() {
+        put!(out, ",\"sql_bytes\":", sql.len() as u64);
+    }
+}
+
+fn put_sql(sql: &[u8], text: Option<Cow<'_, str>>, out: &mut Vec<u8>) {
+    put!(out, ",\"sql\":");
+    match text {
+        Some(text) => put_string(&text, out),
         // A binary literal is sent as raw bytes. `sql` stays a string, and the exact bytes go beside it.
-        Err(_) => {
-            put_string(&String::from_utf8_lossy(query.sql()), &mut out.bytes);
-            out.put(",\"sql_base64\":");
-            put_base64(query.sql(), &mut out.bytes);
+        None => {
+            put_string(&String::from_utf8_lossy(sql), out);
+            put!(out, ",\"sql_base64\":");
+            put_base64(sql, out);
         }
     }
-    if query.error_code() != 0 {
-        out.put(",\"error_code\":");
-        out.bytes.put_number(query.error_code().into());
-    }
-    out.put("}");
-    out.end_line();
-    Ok(())
 }
 
 struct Lines<'a, 'o> {
     rows: Rows<'a>,
     head: &'o [u8],
-    keys: &'o Keys,
+    keys: &'o [Option<Snippet>],
     out: &'o mut Output,
     image_start: usize,
 }
@@ -170,7 +201,8 @@ impl<'a> RowVisitor<'a> for Lines<'a, '_> {
 
     #[inline(always)]
     fn value(&mut self, column: &'a Column, value: Value<'a>) -> Result<()> {
-        self.keys.put(column.index(), &mut self.out.bytes);
+        let Some(Some(key)) = self.keys.get(column.index()) else { return Ok(()) };
+        key.put(&mut self.out.bytes);
         let start = self.out.bytes.len();
         let written = match value {
             Value::Json(json) if self.rows.event().format().server.is_mysql_before_8() => {
@@ -186,7 +218,8 @@ impl<'a> RowVisitor<'a> for Lines<'a, '_> {
     }
 
     fn invalid(&mut self, column: &'a Column, bytes: &'a [u8], error: Error) -> Result<()> {
-        self.keys.put(column.index(), &mut self.out.bytes);
+        let Some(Some(key)) = self.keys.get(column.index()) else { return Ok(()) };
+        key.put(&mut self.out.bytes);
         self.put_invalid(column, bytes, error);
         Ok(())
     }

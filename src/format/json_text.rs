@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+use super::snippet::Snippet;
 use crate::digits::Sink;
 use crate::table::Table;
 use crate::value::put_escaped;
@@ -48,16 +49,16 @@ pub(super) fn close(start: usize, [opening, closing]: [u8; 2], out: &mut Vec<u8>
     out.push(closing);
 }
 
-/// `,"name":` for each column, escaped once.
-#[derive(Clone, Debug)]
-pub(super) struct Keys(Vec<Key>);
-
-#[derive(Clone, Debug)]
-enum Key {
-    /// Copied with one fixed-size move.
-    Short([u8; 32], u8),
-    Long(Vec<u8>),
+/// `,"name":`
+pub(super) fn put_key(name: &str, out: &mut Vec<u8>) {
+    out.push(b',');
+    put_string(name, out);
+    out.push(b':');
 }
+
+/// The key of each column, escaped once.
+#[derive(Clone, Debug)]
+pub(super) struct Keys(Vec<Snippet>);
 
 impl Keys {
     pub(super) fn of_table(table: &Table) -> Self {
@@ -66,23 +67,17 @@ impl Keys {
 
     pub(super) fn new(names: impl Iterator<Item = String>) -> Self {
         let key = |name: String| {
-            let mut text = vec![b','];
-            put_string(&name, &mut text);
-            text.push(b':');
-            let mut short = [0; 32];
-            let Some(room) = short.get_mut(..text.len()) else { return Key::Long(text) };
-            room.copy_from_slice(&text);
-            Key::Short(short, text.len() as u8)
+            let mut text = Vec::new();
+            put_key(&name, &mut text);
+            Snippet::new(text)
         };
         Self(names.map(key).collect())
     }
 
     #[inline(always)]
     pub(super) fn put(&self, index: usize, out: &mut Vec<u8>) {
-        match self.0.get(index) {
-            Some(Key::Short(text, len)) => out.put_first(*text, (*len).into()),
-            Some(Key::Long(text)) => out.extend_from_slice(text),
-            None => {}
+        if let Some(key) = self.0.get(index) {
+            key.put(out);
         }
     }
 }

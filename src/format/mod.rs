@@ -1,5 +1,8 @@
 //! One encoder per output format. None does I/O.
 
+#[macro_use]
+mod piece;
+
 mod encoder;
 mod event_info;
 #[cfg(feature = "json")]
@@ -11,8 +14,10 @@ mod kafka;
 #[cfg(feature = "mysqlbinlog")]
 mod mysqlbinlog;
 mod output;
-#[cfg(feature = "json")]
 mod per_table;
+mod plain;
+mod shown;
+mod snippet;
 #[cfg(feature = "sql")]
 pub(crate) mod sql;
 mod text;

@@ -192,6 +192,11 @@ impl Table {
         exact.or_else(|| self.columns.iter().find(|column| column.name().is_some_and(|own| same_name(own, name))))
     }
 
+    /// As [`column`](Self::column), but also takes `@1`, `@2`, ..., as a column with no name displays.
+    pub fn column_or_position(&self, name: &str) -> Option<&Column> {
+        self.column(name).or_else(|| self.columns.get(name.strip_prefix('@')?.parse::<usize>().ok()?.checked_sub(1)?))
+    }
+
     /// The table's definition, if the schema has one and it fits the log.
     #[inline]
     pub fn definition(&self) -> Option<&TableDefinition> {

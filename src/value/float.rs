@@ -28,7 +28,7 @@ impl Shortest {
         i32::from(self.digit_count()) + self.exponent
     }
 
-    /// Reads what ryu or `{:e}` wrote.
+    /// Reads what zmij or `{:e}` wrote.
     fn from_text(text: &[u8]) -> Self {
         let number = |text: &[u8]| {
             text.iter().filter(|byte| byte.is_ascii_digit()).fold(0, |sum, byte| sum * 10 + u64::from(byte - b'0'))
@@ -83,7 +83,7 @@ impl Shortest {
 #[cfg(feature = "json")]
 #[inline]
 fn shortest(number: impl Float) -> Shortest {
-    Shortest::from_text(ryu::Buffer::new().format_finite(number).as_bytes())
+    Shortest::from_text(zmij::Buffer::new().format_finite(number).as_bytes())
 }
 
 #[cfg(not(feature = "json"))]
@@ -101,7 +101,7 @@ fn shortest_by_std<F: std::fmt::LowerExp + std::str::FromStr + PartialEq>(number
     if shortest.digits.is_multiple_of(2) {
         return shortest;
     }
-    // Between two candidates that are equally near, std takes the greater, but the server and ryu take the even one.
+    // Between two candidates that are equally near, std takes the greater, but the server and zmij take the even one.
     // So does std when it is given a precision.
     let decimals = usize::from(shortest.digit_count() - 1);
     let nearest = print(&mut buffer, format_args!("{number:.decimals$e}"));
@@ -110,7 +110,7 @@ fn shortest_by_std<F: std::fmt::LowerExp + std::str::FromStr + PartialEq>(number
 }
 
 #[cfg(feature = "json")]
-pub(crate) trait Float: ryu::Float + Into<f64> {}
+pub(crate) trait Float: zmij::Float + Copy + Into<f64> {}
 #[cfg(not(feature = "json"))]
 pub(crate) trait Float: std::fmt::LowerExp + std::str::FromStr + PartialEq + Copy + Into<f64> {}
 impl Float for f32 {}
@@ -123,10 +123,10 @@ pub(super) fn put_real(number: impl Float, point_zero: bool, out: &mut Vec<u8>) 
     if !double.is_finite() {
         return put_non_finite(double, out);
     }
-    // Here ryu's own layout is the one wanted, at either width.
+    // Here zmij's own layout is the one wanted, at either width.
     #[cfg(feature = "json")]
     if (1e-4..1e12).contains(&double.abs()) {
-        let mut buffer = ryu::Buffer::new();
+        let mut buffer = zmij::Buffer::new();
         let text = buffer.format_finite(number).as_bytes();
         return out.extend_from_slice(text.strip_suffix(b".0").filter(|_| !point_zero).unwrap_or(text));
     }
@@ -189,7 +189,7 @@ mod tests {
 
     #[cfg(feature = "json")]
     #[test]
-    fn std_and_ryu_give_the_same_digits_and_text() {
+    fn std_and_zmij_give_the_same_digits_and_text() {
         let scattered = (0..100_000u64).map(|index| index.wrapping_mul(0x9e37_79b9_7f4a_7c15));
         // Clearing the low bits makes ties and powers of two.
         for bits in scattered.flat_map(|bits| [bits, bits >> 40 << 40, bits >> 52 << 52]) {

@@ -36,15 +36,15 @@ pub(crate) use decimal::DecimalLayout;
 pub(crate) use float::{Float, Shortest, put_double, put_float};
 pub use geometry::Geometry;
 pub use int::{Bit, Int};
-pub(crate) use json::put_escaped;
 pub use json::{
     Json, JsonArray, JsonBuf, JsonDiff, JsonDiffIter, JsonDiffOperation, JsonDiffs, JsonObject, JsonValue, JsonVisitor,
 };
+pub(crate) use json::{put_escaped, short_word};
 pub(crate) use labels::Labels;
 pub use labels::{Enum, Label, Set};
 pub use owned::OwnedValue;
 pub use string::Str;
-pub(crate) use string::{Storage, StrStyle};
+pub(crate) use string::{Storage, StrStyle, put_hex};
 pub use temporal::{Date, DateTime, Time, Timestamp};
 pub use value::Value;
 #[cfg(feature = "json")]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 
 use super::clock::Clock;
-use super::float::exact;
+use super::float::put_exact;
 use super::session::Session;
 use super::{comment, unknown_collation};
 use crate::change::Control;
@@ -201,7 +201,7 @@ impl EventPrinter {
             }
         }
         match start.gtid() {
-            Some(gtid) => writeln!(out, "SET @@SESSION.GTID_NEXT= '{gtid}'/*!*/;")?,
+            Some(gtid) => put!(out, "SET @@SESSION.GTID_NEXT= '", gtid, "'/*!*/;\n"),
             None => put!(out, "SET @@SESSION.GTID_NEXT= 'ANONYMOUS'/*!*/;\n"),
         }
         Ok(())
@@ -210,7 +210,7 @@ impl EventPrinter {
     fn put_mariadb_gtid(&mut self, start: &GtidEvent<'_>, out: &mut Vec<u8>) -> Result<()> {
         put!(out, "\tGTID");
         if let Some(gtid) = start.gtid() {
-            write!(out, " {gtid}")?;
+            put!(out, " ", gtid);
         }
         if let Some(commit_id) = start.commit_id() {
             put!(out, " cid=", commit_id);
@@ -300,8 +300,10 @@ impl EventPrinter {
             }
             UserValue::Int(number) => write!(out, "{number}")?,
             UserValue::Double(number) => {
-                let text = exact(number, 14);
-                put!(out, text.as_str(), if is_script && !text.contains('e') { "e0" } else { "" });
+                let start = out.len();
+                put_exact(number, 14, out);
+                let has_exponent = out.get(start..).is_some_and(|text| text.contains(&b'e'));
+                put!(out, if is_script && !has_exponent { "e0" } else { "" });
             }
             UserValue::Decimal(number) => match number.to_string() {
                 text if is_script && !text.contains('.') => write!(out, "CAST({text} AS DECIMAL(65))")?,

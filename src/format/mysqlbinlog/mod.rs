@@ -1,8 +1,5 @@
 //! The text of `mysqlbinlog`: a script to replay, and an encoder of changes to read.
 
-#[macro_use]
-mod piece;
-
 mod clock;
 mod column_type;
 mod comment;

@@ -1,6 +1,7 @@
 //! The `###` lines.
 
 use std::io::Write;
+use std::ops::Range;
 
 use super::column_type::put_type;
 use super::comment;
@@ -33,10 +34,18 @@ pub(super) fn put_rows(rows: Rows<'_>, database: &str, with_types: bool, out: &m
         Operation::Update => "### UPDATE ",
         Operation::Delete => "### DELETE FROM ",
     };
+    let mut title: Option<Range<usize>> = None;
     for change in rows {
         let change = change?;
-        out.put(verb);
-        comment::put_table(database, rows.table().name(), &mut out.bytes);
+        match &title {
+            Some(title) => out.bytes.extend_from_within(title.clone()),
+            None => {
+                let start = out.bytes.len();
+                out.put(verb);
+                comment::put_table(database, rows.table().name(), &mut out.bytes);
+                title = Some(start..out.bytes.len());
+            }
+        }
         if matches!(change, RowChange::Insert { after } if after.is_empty()) {
             out.put(" VALUES ()\n");
             continue;

@@ -2,37 +2,44 @@
 
 use std::io::Write;
 
-use super::float::{exact, put_double};
+use super::float::{put_exact, put_general};
 use crate::codes::ColumnType;
-use crate::digits::{Sink, power_of_ten};
+use crate::digits::{Sink, pair, power_of_ten};
 use crate::error::Result;
 use crate::event::Cell;
+use crate::format::plain::{in_quotes, put_plain};
 use crate::value::{Json, JsonDiff, JsonDiffOperation, JsonDiffs, JsonValue, Value};
 
 const NEXT_LINE: &[u8] = b"\n###      ";
 
+#[inline(always)]
 pub(super) fn put_value(cell: Cell<'_>, out: &mut Vec<u8>) -> Result<()> {
     let column_type = cell.column().column_type();
     match cell.value()? {
-        Value::Int(int) if int.as_signed() < 0 => write!(out, "{} ({})", int.as_signed(), int.as_unsigned())?,
-        Value::Float(number) => write!(out, "{:<20}", exact(number, 6))?,
-        Value::Double(number) => put_double(number, out),
-        Value::Bit(bit) => write!(out, "b'{:01$b}'", bit.get(), bit.width().into())?,
+        Value::Int(int) if int.as_signed() < 0 => {
+            put!(out, "-", int.as_signed().unsigned_abs(), " (", int.as_unsigned(), ")");
+        }
+        Value::Int(int) => int.put_text(out),
+        Value::Decimal(decimal) => decimal.put_text(out),
+        Value::Float(number) => {
+            let padded_end = out.len() + 20;
+            put_exact(number, 6, out);
+            out.resize(out.len().max(padded_end), b' ');
+        }
+        Value::Double(number) => put_general(number, 20, out),
+        Value::Bit(bit) => {
+            let width = u32::from(bit.width()).max(bit.get().checked_ilog2().unwrap_or(0) + 1);
+            out.push(b'b');
+            in_quotes(out, |out| put_bits(bit.get(), width, out));
+        }
         Value::Date(date) => {
-            for (before, field, width) in
-                [("'", date.year(), 4), (":", date.month().into(), 2), (":", date.day().into(), 2)]
-            {
-                put!(out, before);
-                out.put_padded(field.into(), width);
-            }
-            out.push(b'\'');
+            let fields = [(date.year() / 100) as u8, (date.year() % 100) as u8, date.month(), date.day()];
+            let [[y0, y1], [y2, y3], [m0, m1], [d0, d1]] = fields.map(pair);
+            out.put([b'\'', y0, y1, y2, y3, b':', m0, m1, b':', d0, d1, b'\'']);
         }
         Value::DateTime(datetime) if column_type == ColumnType::DATETIME => datetime.put_text(out),
-        value @ (Value::Time(_) | Value::DateTime(_)) => {
-            out.push(b'\'');
-            value.write_text(out)?;
-            out.push(b'\'');
-        }
+        Value::Time(time) => in_quotes(out, |out| time.put_text(out)),
+        Value::DateTime(datetime) => in_quotes(out, |out| datetime.put_text(out)),
         Value::Timestamp(time) => {
             put!(out, time.seconds());
             if time.precision() > 0 {
@@ -49,26 +56,26 @@ pub(super) fn put_value(cell: Cell<'_>, out: &mut Vec<u8>) -> Result<()> {
         Value::Str(string) => put_quoted(string.logged_bytes(), out),
         Value::Enum(value) => put!(out, value.index()),
         Value::Set(_) => {
-            out.extend_from_slice(b"b'");
-            cell.as_bytes().unwrap_or_default().iter().try_for_each(|byte| write!(out, "{byte:08b}"))?;
-            out.push(b'\'');
+            out.push(b'b');
+            in_quotes(out, |out| cell.as_bytes().into_iter().flatten().for_each(|&byte| put_bits(byte.into(), 8, out)));
         }
         Value::Json(json) => put_json(json, false, out)?,
         Value::JsonDiffs(diffs) => put_diffs(diffs, cell.column().index() + 1, out)?,
         Value::Geometry(geometry) => put_quoted(geometry.as_bytes(), out),
         Value::Vector(vector) => write!(out, "'{vector}'")?,
-        value @ (Value::Null | Value::Int(_) | Value::Decimal(_) | Value::Year(_)) => value.write_text(out)?,
+        value @ (Value::Null | Value::Year(_)) => value.write_text(out)?,
     }
     Ok(())
+}
+
+fn put_bits(bits: u64, width: u32, out: &mut Vec<u8>) {
+    out.extend((0..width).rev().map(|place| b'0' + (bits.unbounded_shr(place) & 1) as u8));
 }
 
 fn put_quoted(mut bytes: &[u8], out: &mut Vec<u8>) {
     let hex = |digit: u8| if digit < 10 { b'0' + digit } else { b'a' + digit - 10 };
     out.push(b'\'');
-    while let Some(at) = bytes.iter().position(|byte| matches!(byte, ..0x20 | b'\'' | b'\\'))
-        && let Some((plain, [byte, rest @ ..])) = bytes.split_at_checked(at)
-    {
-        out.extend_from_slice(plain);
+    while let [byte, rest @ ..] = put_plain(bytes, *br"'\", out) {
         out.push(b'\\');
         match *byte {
             0x08 => out.push(b'b'),
@@ -81,7 +88,6 @@ fn put_quoted(mut bytes: &[u8], out: &mut Vec<u8>) {
         }
         bytes = rest;
     }
-    out.extend_from_slice(bytes);
     out.push(b'\'');
 }
 

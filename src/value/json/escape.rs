@@ -33,7 +33,7 @@ pub(super) fn escape<const TWICE: bool>(mut text: &[u8], out: &mut Vec<u8>) {
 
 /// Fewer than 8 bytes as a little-endian number, from loads that overlap.
 #[inline(always)]
-pub(super) fn short_word(bytes: &[u8]) -> u64 {
+pub(crate) fn short_word(bytes: &[u8]) -> u64 {
     if let (Some(low), Some(high)) = (bytes.first_chunk(), bytes.last_chunk()) {
         u64::from(u32::from_le_bytes(*low)) | u64::from(u32::from_le_bytes(*high)) << ((bytes.len() - 4) * 8)
     } else {

@@ -20,7 +20,7 @@ use std::fmt;
 
 pub use self::apply::JsonBuf;
 pub use self::diff::{JsonDiff, JsonDiffIter, JsonDiffOperation, JsonDiffs};
-pub(crate) use self::escape::put_escaped;
+pub(crate) use self::escape::{put_escaped, short_word};
 use self::layout::{Bounds, Stored};
 pub use self::view::{JsonArray, JsonObject, JsonValue};
 pub use self::walk::JsonVisitor;

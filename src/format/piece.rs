@@ -1,10 +1,11 @@
 //! `put!`, which appends text and numbers several times faster than `write!`.
 
 use crate::digits::Sink;
+use crate::position::Gtid;
 
 macro_rules! put {
     ($out:expr, $($piece:expr),+) => {{
-        $($crate::format::mysqlbinlog::piece::Piece::put_in($piece, $out);)+
+        $($crate::format::piece::Piece::put_in($piece, $out);)+
     }};
 }
 
@@ -23,6 +24,13 @@ impl Piece for &str {
     #[inline(always)]
     fn put_in(self, out: &mut Vec<u8>) {
         out.extend_from_slice(self.as_bytes());
+    }
+}
+
+impl Piece for Gtid {
+    #[inline]
+    fn put_in(self, out: &mut Vec<u8>) {
+        self.put_text(out);
     }
 }
 
