@@ -7,8 +7,9 @@ use std::fs;
 use std::process::{Command, Stdio};
 
 use assert_cmd::cargo::cargo_bin_cmd;
+use common::listing::{REPLICA, json_of, replica_answers, run_on};
 use common::{listed_events, logs_of, selected};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// The exit code, the output and the messages.
 fn run(arguments: &[&str], log: &[u8]) -> (i32, String, String) {
@@ -130,4 +131,107 @@ fn each_command_has_examples_and_is_completed() {
         assert!(print(&[command, "--help"]).unwrap().contains(&format!("Examples:\n  binlogue {command} ")));
         assert!(script.contains(&format!("using_subcommand {command}\" -l format")), "{command}");
     }
+}
+
+fn text_of(case: &str, arguments: &[&str]) -> String {
+    String::from_utf8(run_on(case, arguments).stdout).unwrap()
+}
+
+fn json_rows(case: &str, arguments: &[&str]) -> Vec<Value> {
+    json_of(case, &[&["rows"], arguments].concat()).into_iter().filter(|line| line["op"] != "statement").collect()
+}
+
+#[test]
+fn colour_marks_what_an_update_changed_and_adds_nothing_else() {
+    for case in ["mysql84-shop", "mysql84-types", "mysql84-row-images"] {
+        let mut command = cargo_bin_cmd!("binlogue");
+        let output = command.arg("rows").args(logs_of(case)).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR").unwrap();
+        let coloured = String::from_utf8(output.stdout).unwrap();
+        let pieces = coloured.split('\x1b').enumerate();
+        let plain = pieces.map(|(index, piece)| if index == 0 { piece } else { piece.split_once('m').unwrap().1 });
+        assert_eq!(String::from_iter(plain), text_of(case, &["rows"]));
+        let update =
+            "id=42, customer_id=2, status='paid',\x1b[1m price=\x1b[1;31m12.50\x1b[0m -> \x1b[1;32m0.00\x1b[0m, pl";
+        assert_eq!(coloured.contains(update), case == "mysql84-shop");
+    }
+}
+
+#[test]
+fn columns_leave_only_the_named_values() {
+    for case in ["mysql84-shop", "mysql57-shop", "mariadb-row-images"] {
+        let images = |change: &Value| [change["before"].clone(), change["after"].clone()];
+        let mut expected = Vec::from_iter(selected(case).iter().map(images));
+        let objects = expected.iter_mut().flatten().filter_map(Value::as_object_mut);
+        objects.for_each(|image| image.retain(|name, _| name == "id" || name == "price"));
+        assert_eq!(Vec::from_iter(json_rows(case, &["--columns", "`PRICE`, @1"]).iter().map(images)), expected);
+    }
+    let output = run_on("mysql84-shop", &["rows", "--columns", "price,status", "--columns", "custmer_id"]);
+    let text = String::from_utf8(output.stdout).unwrap();
+    assert!(text.contains(" update shop.orders status='new' -> 'paid', price=10.00 -> 12.50\n"), "{text}");
+    assert!(text.contains(" insert shop.customers\n"), "{text}");
+    let warning = "warning: --columns: no selected table has a column `custmer_id`; did you mean `customer_id`?\n";
+    assert_eq!(String::from_utf8(output.stderr).unwrap(), warning);
+    for wrong in [["--columns", "id,"], ["--columns=id", "--format=sql"], ["--with-origin", "--format=maxwell"]] {
+        assert_eq!(run_on("mysql84-shop", &[&["rows"], &wrong[..]].concat()).status.code(), Some(2));
+    }
+}
+
+#[test]
+fn origin_has_the_server_connection_commit_time_and_sql() {
+    let (rows, answers) = (json_rows(REPLICA, &["--with-origin"]), replica_answers());
+    let text = text_of(REPLICA, &["rows", "--with-origin"]);
+    assert_eq!(rows.len(), 4);
+    for (index, (row, line)) in rows.iter().zip(text.lines().skip(3)).enumerate() {
+        let (id, time) = (&answers["threads"][index + 3], row["commit_time"].as_str().unwrap());
+        assert_eq!(json!([row["server_id"], row["thread_id"]]), json!([1, id]));
+        assert_eq!(time.parse::<jiff::Timestamp>().unwrap().as_microsecond(), answers["clocks"][index + 3][3]);
+        assert!(line.contains(&format!(" d.t (server_id=1, thread_id={id}, commit_time={time}) id=")), "{line}");
+        let (sql, shown) = (row["sql"].as_str().unwrap(), line.split_once(" -- ").unwrap().1);
+        match answers["statements"][index].as_str() {
+            Some(whole) => assert_eq!((sql, shown, row.get("sql_bytes")), (whole, whole, None)),
+            // Both limits fall inside a character.
+            None => {
+                assert_eq!((sql.len(), &row["sql_bytes"]), (16_383, &answers["last_statement_bytes"]));
+                assert_eq!(shown, format!("{}...", &sql[..999]));
+            }
+        }
+    }
+
+    // MariaDB logs the connection of a statement, but not that of rows.
+    let lines = json_of("mariadb-shop", &["rows", "--with-origin"]);
+    assert!(lines.iter().all(|line| line["thread_id"].is_null() == (line["op"] != "statement")));
+    assert!(json_rows("mysql84-relay", &["--with-origin"]).iter().all(|row| row.get("sql") == Some(&Value::Null)));
+}
+
+#[test]
+fn text_shows_a_timestamp_as_select_does_in_the_zone_and_marks_it() {
+    for (zone, selected) in replica_answers()["timestamps"].as_object().unwrap() {
+        let mark = if zone == "+00:00" { "Z" } else { zone };
+        let text = text_of(REPLICA, &["rows", "--time-zone", zone, "--columns", "at"]);
+        let in_json = json_rows(REPLICA, &["--time-zone", zone]);
+        assert_eq!(in_json, json_rows(REPLICA, &[]));
+        let inserts = Vec::from_iter(text.lines().filter_map(|line| line.split_once(" insert d.t at=")));
+        assert_eq!(inserts.len(), 3);
+        for (((head, value), selected), row) in inserts.iter().zip(selected.as_array().unwrap()).zip(in_json) {
+            let (selected, time) = (selected.as_str().unwrap(), head.split_once(' ').unwrap().1);
+            assert_eq!(*value, format!("'{selected}{}'", if selected.starts_with("0000") { "" } else { mark }));
+            assert!(time.ends_with(mark));
+            assert_eq!(time.parse::<jiff::Timestamp>().unwrap().to_string(), row["time"]);
+        }
+    }
+}
+
+#[test]
+fn a_file_with_no_command_gets_the_advice_to_use_rows() {
+    let tip = |words: &[&str]| {
+        let output = cargo_bin_cmd!("binlogue").args(words).output().unwrap();
+        assert_eq!(output.status.code(), Some(2));
+        String::from_utf8(output.stderr)
+            .unwrap()
+            .split_once("first: ")
+            .map(|(_, tip)| tip.lines().next().unwrap().into())
+    };
+    assert_eq!(tip(&["mysql-bin.000001"]), Some("binlogue rows mysql-bin.000001".to_owned()));
+    assert_eq!(tip(&["--table", "a.b", "testdata"]), Some("binlogue rows --table ...".to_owned()));
+    assert_eq!(tip(&["rwos"]).or(tip(&["rwos", "mysql-bin.000001"])).or(tip(&["txns", "--no", "testdata"])), None);
 }

@@ -5,6 +5,7 @@ mod common;
 
 use std::cmp::Reverse;
 
+use common::listing::{REPLICA, before_the_incident, replica_answers};
 use common::listing::{counted, counted_by_select, json_of, listed_cases, listed_events, listed_transactions, run_on};
 use serde_json::{Value, json};
 
@@ -63,4 +64,47 @@ fn text_says_how_compressed_transactions_count_and_has_no_bars_in_a_pipe() {
         listed_events("mysql84-compressed").iter().filter(|event| event.kind == "Transaction_payload").count();
     assert!(text.contains(&format!("Compressed transactions: {payloads}.")), "{text}");
     assert!(!text.contains('█'));
+}
+
+#[test]
+fn lag_and_parallelism_follow_from_what_mysqlbinlog_prints() {
+    let (stats, answers) = (&json_of(REPLICA, &["stats"])[0], replica_answers());
+    let clocks: Vec<[i64; 4]> = serde_json::from_value(answers["clocks"].clone()).unwrap();
+    // The first transaction is the replica's own.
+    let lags = Vec::from_iter(clocks[1..].iter().map(|[.., original, immediate]| immediate - original));
+    let [mean, max] = [lags.iter().sum::<i64>() / 6, *lags.iter().max().unwrap()].map(|micros| micros as f64 / 1e6);
+    let lag = &stats["lag"];
+    assert_eq!(json!([lag["transactions"], lag["mean_seconds"], lag["max_seconds"]]), json!([6, mean, max]));
+    let slowest = json_of(REPLICA, &["txns"]).into_iter().find(|transaction| transaction["lag_seconds"] == max);
+    assert_eq!(lag["max_pos"], slowest.unwrap()["pos"]);
+    assert!(stats["periods"].as_array().unwrap().iter().any(|period| period["max_lag_seconds"] == max));
+
+    // The three inserts can run at once. The update waits for the first of them.
+    assert_eq!(Vec::from_iter(clocks.iter().map(|clock| clock[0])), [0, 1, 2, 3, 3, 3, 4]);
+    assert_eq!(stats["parallelism"], json!({"mean": 7.0 / 5.0, "max": 3}));
+    let text = String::from_utf8(run_on(REPLICA, &["stats"]).stdout).unwrap();
+    assert!(text.contains(&format!("{mean:.3} s on average, and {max:.3} s at ")), "{text}");
+    assert!(text.contains("1.4 on average, 3 at most") && text.contains("max lag"), "{text}");
+}
+
+#[test]
+fn parallelism_stops_at_the_end_of_a_file_and_of_a_group_commit() {
+    // By mysqlbinlog, the fifth of the first file's six and the third of the second's five need not wait.
+    let stats = &json_of("mysql84-shop", &["stats"])[0];
+    assert_eq!(json!([stats["lag"], stats["parallelism"]]), json!([null, {"mean": 11.0 / 9.0, "max": 2}]));
+
+    let (printed, listed) = before_the_incident("stats");
+    assert_eq!(listed.iter().filter(|events| events[0].info.contains(" cid=")).count(), 2);
+    let mean = listed.len() as f64 / (listed.len() - 1) as f64;
+    assert_eq!(printed[0]["parallelism"], json!({"mean": mean, "max": 2}));
+}
+
+#[test]
+fn top_bounds_the_tables_in_text_and_one_line_has_the_others() {
+    let text = String::from_utf8(run_on("mysql84-types", &["stats", "--top", "2"]).stdout).unwrap();
+    let lines = Vec::from_iter(text.split_once("  Tables\n").unwrap().1.lines().take_while(|line| !line.is_empty()));
+    assert!(lines.len() == 3 && lines[2].ends_with("(other tables)"), "{text}");
+    let inserts = lines.iter().map(|line| line.split_whitespace().nth(2).unwrap().parse::<usize>().unwrap());
+    let selected = common::selected("mysql84-types");
+    assert_eq!(inserts.sum::<usize>(), selected.iter().filter(|change| change["op"] == "insert").count());
 }

@@ -3,6 +3,7 @@
 
 mod common;
 
+use common::listing::{REPLICA, before_the_incident, replica_answers};
 use common::listing::{counted, counted_by_select, json_of, listed_cases, listed_transactions, run_on};
 use serde_json::{Value, json};
 
@@ -77,5 +78,36 @@ fn text_is_one_line_a_transaction() {
             assert!(line.starts_with(&format!("{}:{}-{} ", events[0].file, events[0].pos, events.last().unwrap().end)));
             assert!(!line.contains(char::is_control), "{line}");
         }
+    }
+}
+
+#[test]
+fn lag_and_dependencies_are_those_that_mysqlbinlog_prints() {
+    let (printed, answers) = (json_of(REPLICA, &["txns"]), replica_answers());
+    let clocks: Vec<[i64; 4]> = serde_json::from_value(answers["clocks"].clone()).unwrap();
+    let text = String::from_utf8(run_on(REPLICA, &["txns"]).stdout).unwrap();
+    assert_eq!((printed.len(), text.lines().count()), (clocks.len(), clocks.len()));
+    for ((printed, line), [awaited, own, original, immediate]) in printed.iter().zip(text.lines()).zip(clocks) {
+        let (lag, parallel) = ((immediate - original) as f64 / 1e6, own - awaited - 1);
+        let fields = ["last_committed", "sequence_number", "parallel_with", "lag_seconds"];
+        assert_eq!(Value::from_iter(fields.map(|field| printed[field].clone())), json!([awaited, own, parallel, lag]));
+        let time: jiff::Timestamp = printed["original_time"].as_str().unwrap().parse().unwrap();
+        assert_eq!(time.as_microsecond(), original);
+        assert_eq!(line.contains(&format!("; lag {lag:.3} s")), printed["server_id"] == 1, "{line}");
+        assert_eq!(line.contains(&format!("; parallel with {parallel} before")), parallel > 0, "{line}");
+    }
+}
+
+#[test]
+fn mariadb_has_no_lag_and_is_parallel_within_a_group_commit() {
+    let (printed, listed) = before_the_incident("txns");
+    let ids = Vec::from_iter(listed.iter().map(|events| events[0].info.split_once(" cid=").map(|(_, id)| id)));
+    assert!(printed.len() == ids.len() && ids.iter().flatten().count() > 1);
+    for (index, (printed, id)) in printed.iter().zip(&ids).enumerate() {
+        let earlier = ids[..index].iter().filter(|other| id.is_some() && *other == id).count();
+        assert_eq!(
+            json!([printed["lag_seconds"], printed["commit_id"], printed["parallel_with"]]),
+            json!([null, id.map(|id| id.parse::<u64>().unwrap()), earlier])
+        );
     }
 }

@@ -86,3 +86,18 @@ pub fn counted_by_select(case: &str) -> Option<std::collections::BTreeMap<String
     (!["-xa", "-transactions", "-early-savepoint", "-savepoint-accent"].iter().any(|name| case.ends_with(name)))
         .then_some(counts)
 }
+
+/// The binlog of a replica that ran behind its source.
+pub const REPLICA: &str = "delayed-replica";
+
+/// What its servers and `mysqlbinlog` said.
+pub fn replica_answers() -> Value {
+    serde_json::from_slice(&std::fs::read(testdata(REPLICA).join("answers.json")).unwrap()).unwrap()
+}
+
+/// What a command prints of a MariaDB log that has a group commit and ends in an incident, and its transactions.
+pub fn before_the_incident(command: &str) -> (Vec<Value>, Vec<Vec<Listed>>) {
+    let case = "answers/mariadb-info";
+    let incident = listed_events(case).into_iter().find(|event| event.kind == "Incident").unwrap();
+    (json_of(case, &[command, "--stop-position", &incident.pos.to_string()]), listed_transactions(case))
+}

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::io;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstream::{AutoStream, ColorChoice};
 use clap::builder::styling::{AnsiColor, Style};
@@ -17,12 +18,28 @@ pub const BOLD: Style = Style::new().bold();
 pub type Keywords = &'static [(&'static str, Style)];
 
 static KEYWORDS: OnceLock<Keywords> = OnceLock::new();
+static IS_LEFT_TO_ENCODER: AtomicBool = AtomicBool::new(false);
 
-/// Colours standard output from now on, if it is a terminal and `NO_COLOR` is not set.
+/// Whether standard output is a terminal and `NO_COLOR` is not set, or colour is forced.
+fn is_wanted() -> bool {
+    AutoStream::choice(&io::stdout()) != ColorChoice::Never
+}
+
+/// Colours standard output from now on, if that is wanted.
 pub fn highlight(keywords: Keywords) {
-    if AutoStream::choice(&io::stdout()) != ColorChoice::Never {
+    if is_wanted() {
         KEYWORDS.get_or_init(|| keywords);
     }
+}
+
+/// Says whether to colour, to an encoder that escapes the log's control characters itself. Its own are then let through.
+pub fn leave_to_encoder() -> bool {
+    IS_LEFT_TO_ENCODER.store(is_wanted(), Relaxed);
+    is_left_to_encoder()
+}
+
+pub fn is_left_to_encoder() -> bool {
+    IS_LEFT_TO_ENCODER.load(Relaxed)
 }
 
 pub fn is_on() -> bool {

@@ -7,7 +7,8 @@ use binlogue::format::write_event_info;
 use binlogue::{ErrorKind, Event, Result};
 
 use crate::colour::{self, CYAN, GREEN, RED, YELLOW};
-use crate::events_json::{body_fields, header_fields};
+use crate::events_json::EventsJson;
+use crate::json::Json;
 use crate::report::Report;
 use crate::source::Source;
 use crate::stdout;
@@ -43,20 +44,24 @@ pub fn run(arguments: &Arguments, report: &Report) -> Result<()> {
 
 fn list(arguments: &Arguments, out: &mut Vec<u8>, report: &Report) -> Result<()> {
     let mut table = stdout::is_terminal().then(Aligned::default);
-    let mut info = Vec::new();
+    let (mut info, mut json) = (Vec::new(), EventsJson::default());
     let mut events = arguments.source.events(report)?;
     loop {
-        let event = match events.next() {
+        let event = match events.next_ref() {
             Some(Ok(event)) => event,
             Some(Err(error)) if error.kind() == ErrorKind::Skipped => {
                 report.fault(&error);
                 continue;
             }
-            // These are about what an event means, and it has been listed all the same.
-            Some(Err(error)) if !events.is_done() && error.kind() != ErrorKind::Truncated => continue,
-            Some(Err(error)) => return Err(error),
+            Some(Err(error)) => {
+                if events.is_done() || error.kind() == ErrorKind::Truncated {
+                    return Err(error);
+                }
+                // The others are about what an event means, and it has been listed all the same.
+                continue;
+            }
             None => {
-                stdout::write(&std::mem::take(out))?;
+                stdout::drain(out)?;
                 events.take_warnings().into_iter().for_each(|warning| report.warn(warning));
                 if events.is_done() {
                     break;
@@ -68,30 +73,21 @@ fn list(arguments: &Arguments, out: &mut Vec<u8>, report: &Report) -> Result<()>
         let decoded = match arguments.format {
             Format::Text => {
                 info.clear();
-                let decoded = write_event_info(&event, &mut info);
+                let decoded = write_event_info(event, &mut info);
                 match &mut table {
-                    Some(table) => table.put_event(&event, &info, out)?,
-                    None => put_batch_line(&event, &info, out)?,
+                    Some(table) => table.put_event(event, &info, out)?,
+                    None => put_batch_line(event, &info, out),
                 }
                 decoded
             }
-            Format::Json => {
-                let mut object = header_fields(&event);
-                let decoded = body_fields(&event).map(|body| object.extend(body));
-                if let Err(error) = &decoded {
-                    object.insert("error".into(), error.message().into());
-                }
-                serde_json::to_writer(&mut *out, &object).map_err(io::Error::from)?;
-                out.push(b'\n');
-                decoded
-            }
+            Format::Json => json.put(event, out),
         };
         // The framing is sound, so the events after one that cannot be decoded are still worth listing.
         if let Err(error) = decoded {
             report.fault(&error);
         }
         if out.len() >= stdout::BATCH_SIZE {
-            stdout::write(&std::mem::take(out))?;
+            stdout::drain(out)?;
         }
     }
     Ok(())
@@ -106,23 +102,37 @@ fn pos(event: &Event) -> u64 {
     if event.is_in_payload() { event.end_offset() } else { event.offset() }
 }
 
-fn put_batch_line(event: &Event, info: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
+fn put_batch_line(event: &Event, info: &[u8], out: &mut Vec<u8>) {
+    let put_number = |number: u64, out: &mut Vec<u8>| {
+        number.put(out);
+        out.push(b'\t');
+    };
     put_escaped(log_name(event).as_bytes(), out);
-    write!(out, "\t{}\t{}\t{}\t{}\t", pos(event), event.event_type(), event.header().server_id(), event.end_offset())?;
+    out.push(b'\t');
+    put_number(pos(event), out);
+    match event.event_type().name() {
+        Some(name) => out.extend_from_slice(name.as_bytes()),
+        None => out.extend(event.event_type().to_string().bytes()),
+    }
+    out.push(b'\t');
+    put_number(event.header().server_id().into(), out);
+    put_number(event.end_offset(), out);
     put_escaped(info, out);
-    writeln!(out)
+    out.push(b'\n');
 }
 
 /// Escapes as `mysql --batch` does.
 fn put_escaped(bytes: &[u8], out: &mut Vec<u8>) {
-    for &byte in bytes {
-        match byte {
-            0 => out.extend_from_slice(br"\0"),
-            b'\t' => out.extend_from_slice(br"\t"),
-            b'\n' => out.extend_from_slice(br"\n"),
-            b'\\' => out.extend_from_slice(br"\\"),
-            _ => out.push(byte),
-        }
+    for piece in bytes.split_inclusive(|byte| matches!(byte, 0 | b'\t' | b'\n' | b'\\')) {
+        let (plain, escape): (_, &[u8]) = match piece {
+            [plain @ .., 0] => (plain, br"\0"),
+            [plain @ .., b'\t'] => (plain, br"\t"),
+            [plain @ .., b'\n'] => (plain, br"\n"),
+            [plain @ .., b'\\'] => (plain, br"\\"),
+            _ => return out.extend_from_slice(piece),
+        };
+        out.extend_from_slice(plain);
+        out.extend_from_slice(escape);
     }
 }
 

@@ -1,128 +1,169 @@
 //! Every decoded field of an event, for `events --format json`.
 
-use base64::Engine;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use base64::display::Base64Display;
 use base64::engine::general_purpose::STANDARD;
 use binlogue::{
     AlterPhase, Body, Collation, Column, Event, EventType, Flavor, GtidEvent, Intvar, Query, Result, StatusVars, Table,
     Timestamp, UserValue,
 };
-use serde_json::{Map, Value, json};
 
-type Object = Map<String, Value>;
+use crate::json::{Json, Written, array, logged_fields, object, plain};
 
-/// An object without its nulls: a field that was not logged has no key.
-macro_rules! fields {
-    ($($key:literal: $value:expr),* $(,)?) => {
-        [$(($key, json!($value))),*]
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key.to_owned(), value))
-            .collect::<Object>()
-    };
+/// Of the text of the tables that are remembered.
+const MAX_KEPT_BYTES: usize = 4 << 20;
+
+#[derive(Default)]
+pub struct EventsJson {
+    /// The fields of each `Table_map` by its table id, since most statements repeat an earlier one.
+    tables: BTreeMap<u64, (Arc<Table>, Vec<u8>)>,
+    kept_bytes: usize,
 }
 
-pub fn header_fields(event: &Event) -> Object {
-    let header = event.header();
-    fields! {
+impl EventsJson {
+    /// Appends a line. That of an event that cannot be decoded has its header, and the error.
+    pub fn put(&mut self, event: &Event, out: &mut Vec<u8>) -> Result<()> {
+        let mut decoded = Ok(());
+        let line = object(|out| {
+            put_header(event, out);
+            decoded = self.put_body(event, out);
+            logged_fields!(out, "error": decoded.as_ref().err().map(|error| error.message()));
+        });
+        line.put(out);
+        out.push(b'\n');
+        decoded
+    }
+
+    /// After an error, nothing has been appended.
+    fn put_body(&mut self, event: &Event, out: &mut Vec<u8>) -> Result<()> {
+        let flavor = event.format().flavor();
+        match event.body()? {
+            Body::FormatDescription(format) => logged_fields!(out,
+                "server_version": format.server_version(),
+                "startup_time": format.startup_time().map(time),
+                "checksums": format.has_checksums(),
+                "in_use": format.is_in_use(),
+            ),
+            Body::PreviousGtids(previous) => {
+                logged_fields!(out, "gtid_set": previous.to_set().map_err(|error| event.pinpoint(error))?.to_string());
+            }
+            Body::GtidList(list) => {
+                logged_fields!(out, "gtid_set": list.to_set()?.to_string(), "gtids": array(list.gtids().map(plain)));
+            }
+            Body::Gtid(start) if event.event_type() == EventType::MARIADB_GTID => put_mariadb_gtid(&start, out),
+            Body::Gtid(start) => put_mysql_gtid(&start, out),
+            Body::Query(query) => put_query(&query, out),
+            Body::RowsQuery(query) => logged_fields!(out, "sql": text(query.sql())),
+            Body::TableMap(_) => event.table().into_iter().for_each(|table| self.put_table_map(table, flavor, out)),
+            Body::Rows(rows) => {
+                put_table(rows.table(), out);
+                logged_fields!(out, "flags": rows.flags(), "statement_end": rows.is_statement_end());
+            }
+            Body::TransactionPayload(payload) => logged_fields!(out,
+                "compression": if payload.is_compressed() { "zstd" } else { "none" },
+                "payload_size": payload.data().len(),
+                "uncompressed_size": payload.uncompressed_size(),
+            ),
+            Body::Xid(xid) => logged_fields!(out, "xid": xid.id()),
+            Body::XaPrepare(xa) => logged_fields!(out, "one_phase": xa.one_phase(), "xa_id": xa.xa_id().to_string()),
+            Body::Rotate(rotate) => logged_fields!(out, "next_file": rotate.file(), "next_pos": rotate.offset()),
+            Body::BinlogCheckpoint(checkpoint) => logged_fields!(out, "checkpoint_file": checkpoint.file()),
+            Body::Intvar(Intvar::InsertId(value)) => logged_fields!(out, "insert_id": value),
+            Body::Intvar(Intvar::LastInsertId(value)) => logged_fields!(out, "last_insert_id": value),
+            Body::Rand(rand) => logged_fields!(out, "seeds": array(rand.seeds())),
+            Body::UserVar(variable) => {
+                logged_fields!(out, "name": text(variable.name()));
+                put_user_value(variable.value(), flavor, out);
+            }
+            Body::BeginLoadQuery(block) | Body::AppendBlock(block) => {
+                logged_fields!(out, "file_id": block.file_id(), "data": binary(block.data()));
+            }
+            Body::DeleteFile(delete) => logged_fields!(out, "file_id": delete.file_id()),
+            Body::ExecuteLoadQuery(load) => {
+                put_query(&load.query(), out);
+                logged_fields!(out,
+                    "file_id": load.file_id(),
+                    "file_clause": text(load.file_clause()),
+                    "ignore_duplicates": load.ignores_duplicates(),
+                    "replace_duplicates": load.replaces_duplicates(),
+                );
+            }
+            Body::Heartbeat(beat) => logged_fields!(out, "source_file": beat.file(), "source_pos": beat.offset()),
+            Body::Incident(incident) => logged_fields!(out, "code": incident.code(), "message": incident.message()),
+            Body::Unknown(data) => {
+                logged_fields!(out, "ignorable": event.header().is_ignorable(), "data": binary(data));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn put_table_map(&mut self, table: &Arc<Table>, flavor: Flavor, out: &mut Vec<u8>) {
+        if let Some((_, fields)) = self.tables.get(&table.id()).filter(|(known, _)| Arc::ptr_eq(known, table)) {
+            return out.extend_from_slice(fields);
+        }
+        let start = out.len();
+        put_table(table, out);
+        logged_fields!(out,
+            "flags": table.flags(),
+            "columns": array(table.columns().iter().map(|column| object(move |out| put_column(column, flavor, out)))),
+            "primary_key": Some(table.primary_key()).filter(|key| !key.is_empty()).map(|key| array(key.iter().copied())),
+        );
+        if self.kept_bytes > MAX_KEPT_BYTES {
+            *self = Self::default();
+        }
+        self.kept_bytes += out.len() - start;
+        self.tables.insert(table.id(), (Arc::clone(table), out[start..].to_vec()));
+    }
+}
+
+fn put_header(event: &Event, out: &mut Vec<u8>) {
+    let (header, event_type) = (event.header(), event.event_type());
+    logged_fields!(out,
         "file": event.file(),
         "pos": event.offset(),
         "end_pos": event.end_offset(),
-        "type": event.event_type().to_string(),
-        "type_code": event.event_type().0,
+        "type": event_type.name().map_or_else(|| Cow::Owned(event_type.to_string()), Cow::Borrowed),
+        "type_code": event_type.0,
         "time": time(header.time()),
         "server_id": header.server_id(),
         "size": header.size(),
         "log_pos": header.log_pos(),
         "header_flags": header.flags(),
         "in_payload": event.is_in_payload().then_some(true),
-    }
+    );
 }
 
-pub fn body_fields(event: &Event) -> Result<Object> {
-    let flavor = event.format().flavor();
-    Ok(match event.body()? {
-        Body::FormatDescription(format) => fields! {
-            "server_version": format.server_version(),
-            "startup_time": format.startup_time().map(time),
-            "checksums": format.has_checksums(),
-            "in_use": format.is_in_use(),
-        },
-        Body::PreviousGtids(previous) => {
-            fields! { "gtid_set": previous.to_set().map_err(|error| event.pinpoint(error))? }
-        }
-        Body::GtidList(list) => fields! { "gtid_set": list.to_set()?, "gtids": list.gtids().collect::<Vec<_>>() },
-        Body::Gtid(start) if event.event_type() == EventType::MARIADB_GTID => mariadb_gtid(&start),
-        Body::Gtid(start) => mysql_gtid(&start),
-        Body::Query(statement) => query(&statement),
-        Body::RowsQuery(statement) => fields! { "sql": text(statement.sql()) },
-        Body::TableMap(mapped) => {
-            let columns: Vec<_> = mapped.columns().iter().map(|mapped| column(mapped, flavor)).collect();
-            let primary_key = Some(mapped.primary_key()).filter(|key| !key.is_empty());
-            join(table(mapped), fields! { "flags": mapped.flags(), "columns": columns, "primary_key": primary_key })
-        }
-        Body::Rows(rows) => {
-            join(table(rows.table()), fields! { "flags": rows.flags(), "statement_end": rows.is_statement_end() })
-        }
-        Body::TransactionPayload(payload) => fields! {
-            "compression": if payload.is_compressed() { "zstd" } else { "none" },
-            "payload_size": payload.data().len(),
-            "uncompressed_size": payload.uncompressed_size(),
-        },
-        Body::Xid(xid) => fields! { "xid": xid.id() },
-        Body::XaPrepare(xa) => fields! { "one_phase": xa.one_phase(), "xa_id": xa.xa_id().to_string() },
-        Body::Rotate(rotate) => fields! { "next_file": rotate.file(), "next_pos": rotate.offset() },
-        Body::BinlogCheckpoint(checkpoint) => fields! { "checkpoint_file": checkpoint.file() },
-        Body::Intvar(Intvar::InsertId(value)) => fields! { "insert_id": value },
-        Body::Intvar(Intvar::LastInsertId(value)) => fields! { "last_insert_id": value },
-        Body::Rand(rand) => fields! { "seeds": rand.seeds() },
-        Body::UserVar(variable) => {
-            join(fields! { "name": text(variable.name()) }, user_value(variable.value(), flavor))
-        }
-        Body::BeginLoadQuery(block) | Body::AppendBlock(block) => {
-            fields! { "file_id": block.file_id(), "data": binary(block.data()) }
-        }
-        Body::DeleteFile(delete) => fields! { "file_id": delete.file_id() },
-        Body::ExecuteLoadQuery(load) => join(
-            query(&load.query()),
-            fields! {
-                "file_id": load.file_id(),
-                "file_clause": text(load.file_clause()),
-                "ignore_duplicates": load.ignores_duplicates(),
-                "replace_duplicates": load.replaces_duplicates(),
-            },
-        ),
-        Body::Heartbeat(heartbeat) => fields! { "source_file": heartbeat.file(), "source_pos": heartbeat.offset() },
-        Body::Incident(incident) => fields! { "code": incident.code(), "message": incident.message() },
-        Body::Unknown(data) => fields! { "ignorable": event.header().is_ignorable(), "data": binary(data) },
-        _ => Object::new(),
+fn time(time: Timestamp) -> impl Json {
+    Written(move |out: &mut Vec<u8>| plain(format_args!("{time:#}")).put(out))
+}
+
+fn binary(bytes: &[u8]) -> impl Json {
+    object(move |out| logged_fields!(out, "base64": plain(Base64Display::new(bytes, &STANDARD))))
+}
+
+fn text_or_binary(text: Option<impl Json>, bytes: &[u8]) -> impl Json {
+    Written(move |out: &mut Vec<u8>| match text {
+        Some(text) => text.put(out),
+        None => binary(bytes).put(out),
     })
 }
 
-fn join(mut first: Object, second: Object) -> Object {
-    first.extend(second);
-    first
-}
-
-fn time(time: Timestamp) -> String {
-    format!("{time:#}")
-}
-
-fn binary(bytes: &[u8]) -> Value {
-    json!({ "base64": STANDARD.encode(bytes) })
-}
-
 /// For bytes whose character set the log does not name.
-fn text(bytes: &[u8]) -> Value {
-    str::from_utf8(bytes).map_or_else(|_| binary(bytes), Value::from)
+fn text(bytes: &[u8]) -> impl Json {
+    text_or_binary(str::from_utf8(bytes).ok(), bytes)
 }
 
-fn collation(collation: Collation, flavor: Flavor) -> Object {
-    fields! { "collation_id": collation.id(), "collation": collation.name(flavor) }
+fn put_collation(collation: Collation, flavor: Flavor, out: &mut Vec<u8>) {
+    logged_fields!(out, "collation_id": collation.id(), "collation": collation.name(flavor));
 }
 
-fn mysql_gtid(start: &GtidEvent<'_>) -> Object {
-    fields! {
-        "gtid": start.gtid(),
+fn put_mysql_gtid(start: &GtidEvent<'_>, out: &mut Vec<u8>) {
+    logged_fields!(out,
+        "gtid": start.gtid().map(plain),
         "flags": start.flags(),
         "rbr_only": start.rbr_only(),
         "last_committed": start.last_committed(),
@@ -132,12 +173,12 @@ fn mysql_gtid(start: &GtidEvent<'_>) -> Object {
         "transaction_length": start.transaction_length(),
         "immediate_server_version": start.immediate_server_version(),
         "original_server_version": start.original_server_version(),
-    }
+    );
 }
 
-fn mariadb_gtid(start: &GtidEvent<'_>) -> Object {
-    let object = fields! {
-        "gtid": start.gtid(),
+fn put_mariadb_gtid(start: &GtidEvent<'_>, out: &mut Vec<u8>) {
+    logged_fields!(out,
+        "gtid": start.gtid().map(plain),
         "flags": start.flags(),
         "standalone": start.is_standalone(),
         "ddl": start.is_ddl(),
@@ -146,33 +187,34 @@ fn mariadb_gtid(start: &GtidEvent<'_>) -> Object {
         "completed_xa": start.is_completed_xa(),
         "xa_id": start.xa_id().map(|xa_id| xa_id.to_string()),
         "commit_id": start.commit_id(),
-    };
-    join(object, alter_phase(start.alter_phase()))
+    );
+    put_alter_phase(start.alter_phase(), out);
 }
 
-fn alter_phase(phase: Option<AlterPhase>) -> Object {
+fn put_alter_phase(phase: Option<AlterPhase>, out: &mut Vec<u8>) {
     match phase {
-        Some(AlterPhase::Start) => fields! { "alter_phase": "start" },
-        Some(AlterPhase::Commit(start)) => fields! { "alter_phase": "commit", "alter_start": start },
-        Some(AlterPhase::Rollback(start)) => fields! { "alter_phase": "rollback", "alter_start": start },
-        _ => Object::new(),
+        Some(AlterPhase::Start) => logged_fields!(out, "alter_phase": "start"),
+        Some(AlterPhase::Commit(start)) => logged_fields!(out, "alter_phase": "commit", "alter_start": start),
+        Some(AlterPhase::Rollback(start)) => logged_fields!(out, "alter_phase": "rollback", "alter_start": start),
+        _ => {}
     }
 }
 
-fn query(query: &Query<'_>) -> Object {
-    fields! {
+fn put_query(query: &Query<'_>, out: &mut Vec<u8>) {
+    logged_fields!(out,
         "thread_id": query.thread_id(),
         "exec_time": query.exec_time(),
         "error_code": query.error_code(),
         "database": query.database(),
-        "sql": query.sql_text().map_or_else(|_| binary(query.sql()), Value::from),
-        "status_vars": status_vars(&query.status_vars()),
-    }
+        "sql": text_or_binary(query.sql_text().ok(), query.sql()),
+        "status_vars": object(|out| put_status_vars(&query.status_vars(), out)),
+    );
 }
 
-fn status_vars(vars: &StatusVars<'_>) -> Object {
-    let replaced: Vec<_> = vars.character_set_collations().map(|(from, to)| [from.id(), to.id()]).collect();
-    let object = fields! {
+fn put_status_vars(vars: &StatusVars<'_>, out: &mut Vec<u8>) {
+    let mut replaced = vars.character_set_collations().map(|(from, to)| array([from.id(), to.id()])).peekable();
+    let invoker = |(user, host)| object(move |out| logged_fields!(out, "user": text(user), "host": text(host)));
+    logged_fields!(out,
         "flags2": vars.flags2(),
         "sql_mode": vars.sql_mode(),
         "catalog": vars.catalog().map(text),
@@ -183,12 +225,12 @@ fn status_vars(vars: &StatusVars<'_>) -> Object {
         "collation_server": vars.server_collation().map(Collation::id),
         "collation_database": vars.database_collation().map(Collation::id),
         "default_collation_for_utf8mb4": vars.default_collation_for_utf8mb4().map(Collation::id),
-        "character_set_collations": (!replaced.is_empty()).then_some(&replaced),
+        "character_set_collations": replaced.peek().is_some().then(|| array(replaced)),
         "time_zone": vars.time_zone().map(text),
         "lc_time_names": vars.lc_time_names(),
         "table_map_for_update": vars.table_map_for_update(),
-        "invoker": vars.invoker().map(|(user, host)| fields! { "user": text(user), "host": text(host) }),
-        "updated_databases": vars.updated_databases().map(|names| names.map(text).collect::<Vec<_>>()),
+        "invoker": vars.invoker().map(invoker),
+        "updated_databases": vars.updated_databases().map(|names| array(names.map(text))),
         "microseconds": vars.microseconds(),
         "explicit_defaults_for_timestamp": vars.explicit_defaults_for_timestamp(),
         "ddl_xid": vars.ddl_xid(),
@@ -196,48 +238,45 @@ fn status_vars(vars: &StatusVars<'_>) -> Object {
         "default_table_encryption": vars.default_table_encryption(),
         "gtid_flags3": vars.gtid_flags3(),
         "undecoded": (!vars.undecoded().is_empty()).then(|| binary(vars.undecoded())),
-    };
-    join(object, alter_phase(vars.alter_phase()))
+    );
+    put_alter_phase(vars.alter_phase(), out);
 }
 
-fn user_value(value: UserValue<'_>, flavor: Flavor) -> Object {
+fn put_user_value(value: UserValue<'_>, flavor: Flavor, out: &mut Vec<u8>) {
     match value {
         UserValue::Int(int) if int.is_unsigned() == Some(true) => {
-            fields! { "value_type": "unsigned", "value": int.as_unsigned() }
+            logged_fields!(out, "value_type": "unsigned", "value": int.as_unsigned());
         }
-        UserValue::Int(int) => fields! { "value_type": "integer", "value": int.as_signed() },
-        UserValue::Double(number) => fields! { "value_type": "double", "value": number },
-        UserValue::Decimal(number) => fields! { "value_type": "decimal", "value": number.to_string() },
+        UserValue::Int(int) => logged_fields!(out, "value_type": "integer", "value": int.as_signed()),
+        UserValue::Double(number) => {
+            logged_fields!(out, "value_type": "double", "value": number.is_finite().then_some(number));
+        }
+        UserValue::Decimal(number) => logged_fields!(out, "value_type": "decimal", "value": plain(number)),
         UserValue::Str(bytes, of) => {
             let decoded = of.charset().filter(|_| of != Collation::BINARY).and_then(|set| set.decode(bytes).ok());
-            let value = decoded.map_or_else(|| binary(bytes), Value::from);
-            join(fields! { "value_type": "string", "value": value }, collation(of, flavor))
+            logged_fields!(out, "value_type": "string", "value": text_or_binary(decoded, bytes));
+            put_collation(of, flavor, out);
         }
-        _ => fields! { "value_type": "null" },
+        _ => logged_fields!(out, "value_type": "null"),
     }
 }
 
-fn table(table: &Table) -> Object {
-    fields! { "table_id": table.id(), "database": table.database(), "table": table.name() }
+fn put_table(table: &Table, out: &mut Vec<u8>) {
+    logged_fields!(out, "table_id": table.id(), "database": table.database(), "table": table.name());
 }
 
-fn column(column: &Column, flavor: Flavor) -> Object {
-    let labels = column.labels().map(|labels| {
-        labels
-            .iter()
-            .map(|label| label.as_str().map_or_else(|| binary(label.as_bytes()), Value::from))
-            .collect::<Vec<_>>()
-    });
-    let object = fields! {
+fn put_column(column: &Column, flavor: Flavor, out: &mut Vec<u8>) {
+    let labels = column.labels().map(|all| all.iter().map(|label| text_or_binary(label.as_str(), label.as_bytes())));
+    logged_fields!(out,
         "name": column.name(),
-        "type": column.column_type().to_string(),
+        "type": plain(column.column_type()),
         "nullable": column.is_nullable(),
         "unsigned": column.is_unsigned(),
         "visible": column.is_visible(),
         "length": column.length(),
         "scale": column.scale(),
-        "labels": labels,
+        "labels": labels.map(array),
         "geometry_type": column.geometry_type(),
-    };
-    join(object, column.collation().map(|of| collation(of, flavor)).unwrap_or_default())
+    );
+    column.collation().into_iter().for_each(|of| put_collation(of, flavor, out));
 }

@@ -1,6 +1,7 @@
 //! The options that choose and set up an encoder.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -8,6 +9,9 @@ use binlogue::format::{self, Encoder, Medium, Message, Output, TimeZone};
 use binlogue::{Error, ErrorKind, Result};
 use serde_json::{Map, Value, json};
 
+use crate::colour;
+use crate::columns::{self, Unmatched, Watched};
+use crate::report::Report;
 use crate::source::Source;
 
 #[derive(clap::Args)]
@@ -15,6 +19,14 @@ pub struct FormatArguments {
     /// The output format
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
+    /// Print only these columns, in text and json
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = columns::parse_name)]
+    columns: Vec<String>,
+    #[arg(skip)]
+    unmatched: Arc<Unmatched>,
+    /// Add the server, the connection, the commit time and the SQL behind each row, in text and json
+    #[arg(long)]
+    with_origin: bool,
     /// A setting of the format, under its own producer's name for it
     #[arg(long = "set", value_name = "NAME=VALUE", help_heading = "Kafka formats")]
     settings: Vec<String>,
@@ -50,8 +62,11 @@ impl FormatArguments {
     pub fn encoder(&self, source: &Source) -> Result<Box<dyn Encoder>> {
         let usage = |message: String| Error::new(ErrorKind::InvalidArgument, message);
         let mut encoder: Box<dyn Encoder> = match self.format {
-            Format::Text => Box::new(format::TextEncoder::new()),
-            Format::Json => Box::new(format::JsonEncoder::new()),
+            Format::Text => self.watched(Box::new(self.text_encoder())),
+            Format::Json => self.watched(Box::new(self.json_encoder())),
+            _ if self.with_origin || !self.columns.is_empty() => {
+                return Err(usage("--columns and --with-origin need --format text or json".to_owned()));
+            }
             Format::Sql => Box::new(format::SqlEncoder::new()),
             Format::Maxwell => Box::new(format::MaxwellEncoder::new()),
             Format::Debezium => Box::new(format::DebeziumEncoder::new()),
@@ -73,8 +88,26 @@ impl FormatArguments {
         Ok(encoder)
     }
 
-    pub fn is_text(&self) -> bool {
-        self.format == Format::Text
+    fn text_encoder(&self) -> format::TextEncoder {
+        let encoder = format::TextEncoder::new();
+        let encoder = if colour::leave_to_encoder() { encoder.with_colour() } else { encoder };
+        let encoder = if self.with_origin { encoder.with_origin() } else { encoder };
+        if self.columns.is_empty() { encoder } else { encoder.columns(&self.columns) }
+    }
+
+    fn json_encoder(&self) -> format::JsonEncoder {
+        let encoder = format::JsonEncoder::new();
+        let encoder = if self.with_origin { encoder.with_origin() } else { encoder };
+        if self.columns.is_empty() { encoder } else { encoder.columns(&self.columns) }
+    }
+
+    fn watched(&self, encoder: Box<dyn Encoder>) -> Box<dyn Encoder> {
+        if self.columns.is_empty() { encoder } else { Box::new(Watched::new(encoder, &self.columns, &self.unmatched)) }
+    }
+
+    /// At the end, since any table may yet have a column.
+    pub fn warn_of_columns(&self, report: &Report) {
+        self.unmatched.warn(report);
     }
 
     pub fn output(&self) -> Output {

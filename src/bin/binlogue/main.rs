@@ -5,12 +5,14 @@ mod batch_size;
 mod check;
 mod checkpoint;
 mod colour;
+mod columns;
 mod completions;
 mod events;
 mod events_json;
 mod extract;
 mod format;
 mod input;
+mod json;
 mod keys;
 mod largest;
 mod limits;
@@ -18,6 +20,7 @@ mod locate;
 mod mysqlbinlog;
 mod parallel;
 mod progress;
+mod replication;
 mod report;
 mod rows;
 mod schema;
@@ -34,8 +37,11 @@ mod txns;
 mod undo;
 mod zone_option;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::report::Report;
@@ -80,10 +86,28 @@ enum Command {
     Completions(completions::Arguments),
 }
 
+/// Someone who gives a file and no command most likely wants `rows`.
+fn parse(words: &[OsString]) -> Arguments {
+    Arguments::try_parse_from(words).unwrap_or_else(|mut error| {
+        let is_command = |word: &OsString| Arguments::command().find_subcommand(word).is_some();
+        let is_input =
+            |word: &OsString| word == "-" || Path::new(word).exists() || Path::new(word).extension().is_some();
+        let given = words.get(1..).unwrap_or_default();
+        // A mistyped command gets clap's own tip.
+        let is_typo = error.get(ContextKind::SuggestedSubcommand).is_some() && !given.first().is_some_and(is_input);
+        if error.use_stderr() && !is_typo && !given.iter().any(is_command) && given.iter().any(is_input) {
+            let (first, more) = (given[0].to_string_lossy(), if given.len() > 1 { " ..." } else { "" });
+            let first = stdout::escape_controls(&first, &[]);
+            let tip = format!("to print a log's changes, put `rows` first: binlogue rows {first}{more}");
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error.exit()
+    })
+}
+
 fn main() -> ExitCode {
     // A thread that is blocked on its input may outlive the command, so what it borrows must last.
-    let (arguments, report) =
-        &*Box::leak(Box::new((Arguments::parse_from(mysqlbinlog::command_line()), Report::default())));
+    let (arguments, report) = &*Box::leak(Box::new((parse(&mysqlbinlog::command_line()), Report::default())));
     let outcome = match &arguments.command {
         Command::Rows(arguments) => rows::run(arguments, report),
         Command::Events(arguments) => events::run(arguments, report),

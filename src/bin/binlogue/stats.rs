@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use binlogue::{Change, Changes, Error, ErrorKind, Event, EventType, Result, RowChange, Table, Timestamp};
-use serde_json::{Value, json};
 
 use crate::colour::{self, BOLD};
+use crate::json::{Json, Written, array, fields, logged_fields, object};
 use crate::largest::Largest;
+use crate::replication::{Lags, Rounds};
 use crate::report::Report;
 use crate::source::{self, Next, Source};
 use crate::summary::{Summaries, Summary};
@@ -24,7 +25,7 @@ pub struct Arguments {
     /// The output format
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// How many of the largest transactions, events and rows to list
+    /// How many of the largest tables, transactions, events and rows to list; JSON has every table
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(..=1000))]
     top: u16,
     #[command(flatten)]
@@ -62,10 +63,12 @@ pub struct Stats {
     pub sql_bytes: u64,
     pub compressed: u64,
     pub times: Option<(Timestamp, Timestamp)>,
+    pub lags: Lags,
+    pub rounds: Rounds,
     pub tables: Tables,
     pub timeline: Timeline,
     /// As text and as JSON, since a `Summary` would keep its read buffer alive.
-    pub transactions: Largest<(String, Value)>,
+    pub transactions: Largest<(String, Vec<u8>)>,
     pub events: Largest<Place>,
     pub rows: Largest<Place>,
 }
@@ -90,10 +93,10 @@ pub fn run(Arguments { format, top, source }: &Arguments, report: &Report) -> Re
     }
     stats.tables.entries.sort_by_key(|(_, counts)| Reverse(counts.bytes));
     let text = match format {
-        Format::Text => stats_text::render(&stats, &zone, stdout::is_terminal()),
-        Format::Json => format!("{}\n", stats.to_json(&zone)),
+        Format::Text => stats_text::render(&stats, (*top).into(), &zone, stdout::is_terminal()).into_bytes(),
+        Format::Json => [stats.json(&zone).into_bytes(), vec![b'\n']].concat(),
     };
-    stdout::write(text.as_bytes()).and(outcome)
+    stdout::write(&text).and(outcome)
 }
 
 impl Stats {
@@ -103,6 +106,8 @@ impl Stats {
             sql_bytes: 0,
             compressed: 0,
             times: None,
+            lags: Lags::default(),
+            rounds: Rounds::default(),
             tables: Tables::default(),
             timeline: Timeline::default(),
             transactions: Largest::new(top),
@@ -140,30 +145,54 @@ impl Stats {
     }
 
     fn add(&mut self, summary: &Summary, zone: &Zone) {
-        let totals = Totals { transactions: 1, rows: summary.tables.rows(), bytes: summary.bytes };
-        let time = summary.transaction.commit_time();
+        let (transaction, lag) = (&summary.transaction, summary.replication.replica_lag());
+        let totals = Totals { transactions: 1, rows: summary.tables.rows(), bytes: summary.bytes, max_lag: lag };
+        let time = transaction.commit_time();
+        lag.into_iter().for_each(|lag| self.lags.add(lag, transaction.file(), transaction.offset()));
+        self.rounds.add(&summary.replication);
         self.total.add(totals);
         self.sql_bytes += summary.sql_bytes;
         self.compressed += u64::from(summary.is_compressed);
         self.times = Some(self.times.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         self.timeline.add(time.seconds(), totals);
         summary.tables.entries.iter().for_each(|(table, counts)| self.tables.add(table.as_ref(), *counts));
-        self.transactions.offer(summary.bytes, || (summary.to_text(zone), summary.to_json(zone)));
+        self.transactions.offer(summary.bytes, || (summary.to_text(zone), summary.json(zone).into_bytes()));
     }
 
-    fn to_json(&self, zone: &Zone) -> Value {
-        let periods = self.timeline.periods.iter().map(|(&start, Totals { transactions, rows, bytes })| {
-            json!({ "start": period_start(start, zone), "transactions": transactions, "rows": rows, "bytes": bytes })
+    fn json(&self, zone: &Zone) -> impl Json {
+        let periods = self.timeline.periods.iter().map(move |(&start, totals)| {
+            object(move |out| {
+                fields!(out,
+                    "start": period_start(start, zone), "transactions": totals.transactions, "rows": totals.rows,
+                    "bytes": totals.bytes, "max_lag_seconds": totals.max_lag,
+                );
+            })
         });
-        json!({
-            "transactions": self.total.transactions, "rows": self.total.rows, "bytes": self.total.bytes,
-            "sql_bytes": self.sql_bytes, "compressed_transactions": self.compressed,
-            "first_time": self.times.map(|(first, _)| zone.format(first)),
-            "last_time": self.times.map(|(_, last)| zone.format(last)),
-            "tables": self.tables.to_json(),
-            "period_seconds": self.timeline.width(), "periods": Value::from_iter(periods),
-            "largest_transactions": Vec::from_iter(self.transactions.items().iter().map(|(_, (_, json))| json)),
-            "largest_events": places_json(&self.events), "largest_rows": places_json(&self.rows),
+        let transactions = self.transactions.items().iter();
+        let transactions = transactions.map(|(_, (_, json))| Written(|out: &mut Vec<u8>| out.extend_from_slice(json)));
+        let lag = self.lags.greatest.as_ref().map(|(greatest, file, pos)| {
+            object(move |out| {
+                fields!(out,
+                    "transactions": self.lags.count, "mean_seconds": self.lags.mean(), "max_seconds": *greatest,
+                    "max_file": file.as_ref(), "max_pos": *pos,
+                );
+            })
+        });
+        let parallelism = self.rounds.mean_width();
+        let parallelism =
+            parallelism.map(|mean| object(move |out| fields!(out, "mean": mean, "max": self.rounds.widest)));
+        object(move |out| {
+            fields!(out,
+                "transactions": self.total.transactions, "rows": self.total.rows, "bytes": self.total.bytes,
+                "sql_bytes": self.sql_bytes, "compressed_transactions": self.compressed,
+                "first_time": self.times.map(|(first, _)| zone.format(first)),
+                "last_time": self.times.map(|(_, last)| zone.format(last)),
+                "tables": self.tables.json(),
+                "period_seconds": self.timeline.width(), "periods": array(periods),
+                "largest_transactions": array(transactions),
+                "largest_events": places_json(&self.events), "largest_rows": places_json(&self.rows),
+                "lag": lag, "parallelism": parallelism,
+            );
         })
     }
 }
@@ -174,16 +203,17 @@ fn row_size(row: RowChange<'_>) -> u64 {
     cells.filter_map(|cell| cell.as_bytes()).map(|bytes| bytes.len() as u64).sum()
 }
 
-fn places_json(largest: &Largest<Place>) -> Value {
-    let place = |(bytes, Place { file, pos, event_type, table, row }): &(u64, Place)| {
+fn places_json(largest: &Largest<Place>) -> impl Json {
+    array(largest.items().iter().map(|(bytes, Place { file, pos, event_type, table, row })| {
         let (database, table) = table.as_ref().map(|table| (table.database(), table.name())).unzip();
-        let mut object = json!({
-            "file": file, "pos": pos, "type": event_type.to_string(), "database": database, "table": table, "bytes": bytes,
-        });
-        row.iter().for_each(|&row| object["row"] = row.into());
-        object
-    };
-    largest.items().iter().map(place).collect()
+        object(move |out| {
+            fields!(out,
+                "file": file.as_ref(), "pos": *pos, "type": event_type.to_string(), "database": database,
+                "table": table, "bytes": *bytes,
+            );
+            logged_fields!(out, "row": *row);
+        })
+    }))
 }
 
 pub fn period_start(second: u32, zone: &Zone) -> String {

@@ -5,15 +5,15 @@ use std::fmt::Write;
 use crate::largest::Largest;
 use crate::stats::{Place, Stats};
 use crate::stdout::escape_controls;
-use crate::table_counts::table_name;
+use crate::table_counts::{Counts, table_name};
 use crate::time::Zone;
 
 const BAR_WIDTH: u64 = 30;
 
 /// The lines of a section: a size, other numbers, and a label.
-type Lines = Vec<(u64, Vec<u64>, String)>;
+type Lines = Vec<(u64, Vec<String>, String)>;
 
-pub fn render(stats: &Stats, zone: &Zone, with_bars: bool) -> String {
+pub fn render(stats: &Stats, top: usize, zone: &Zone, with_bars: bool) -> String {
     let total = stats.total;
     let mut text = format!("{} transactions, {} rows, {}", total.transactions, total.rows, size(total.bytes));
     let _ = write!(text, " ({} of SQL text)", size(stats.sql_bytes));
@@ -25,20 +25,50 @@ pub fn render(stats: &Stats, zone: &Zone, with_bars: bool) -> String {
         let note = "Tables, events and rows count their unpacked size; the rest counts the size in the file";
         let _ = writeln!(text, "Compressed transactions: {}. {note}.", stats.compressed);
     }
-    let tables = stats.tables.entries.iter().map(|(table, counts)| {
-        (counts.bytes, vec![counts.inserts, counts.updates, counts.deletes], table_name(table.as_ref()))
-    });
-    section(&mut text, "Tables", &["inserts", "updates", "deletes"], tables.collect(), with_bars);
+    put_replication(stats, &mut text);
+    section(&mut text, "Tables", &["inserts", "updates", "deletes"], tables(stats, top), with_bars);
+    let headings = if stats.lags.count > 0 { &["txns", "rows", "max lag"][..] } else { &["txns", "rows"] };
     let periods = stats.timeline.periods.iter().map(|(&start, totals)| {
-        (totals.bytes, vec![totals.transactions, totals.rows], crate::stats::period_start(start, zone))
+        let lag = totals.max_lag.map_or_else(|| "-".to_owned(), |lag| lag.to_string());
+        let numbers = [totals.transactions.to_string(), totals.rows.to_string(), lag];
+        (totals.bytes, numbers[..headings.len()].to_vec(), crate::stats::period_start(start, zone))
     });
     let title = format!("Time, in periods of {}", duration(stats.timeline.width()));
-    section(&mut text, &title, &["txns", "rows"], periods.collect(), with_bars);
+    section(&mut text, &title, headings, periods.collect(), with_bars);
     let transactions = stats.transactions.items().iter().map(|(bytes, (line, _))| (*bytes, Vec::new(), line.clone()));
     section(&mut text, "Largest transactions", &[], transactions.collect(), false);
     section(&mut text, "Largest events", &[], places(&stats.events), false);
     section(&mut text, "Largest rows", &[], places(&stats.rows), false);
     text
+}
+
+fn put_replication(Stats { lags, rounds, .. }: &Stats, text: &mut String) {
+    if let Some((mean, (greatest, file, pos))) = lags.mean().zip(lags.greatest.as_ref()) {
+        let (count, file) = (lags.count, escape_controls(file.as_deref().unwrap_or("-"), &[]));
+        let _ =
+            writeln!(text, "Lag of {count} replicated transactions: {mean} on average, and {greatest} at {file}:{pos}");
+    }
+    if let Some(mean) = rounds.mean_width() {
+        let widest = rounds.widest;
+        let _ =
+            writeln!(text, "Transactions that a replica could apply at once: {mean:.1} on average, {widest} at most");
+    }
+}
+
+/// The largest, and then one line for all the others.
+fn tables(stats: &Stats, top: usize) -> Lines {
+    let line = |counts: &Counts, label| {
+        (counts.bytes, [counts.inserts, counts.updates, counts.deletes].map(|count| count.to_string()).into(), label)
+    };
+    let (mut lines, mut others) = (Lines::new(), None::<Counts>);
+    for (table, counts) in &stats.tables.entries {
+        match table {
+            Some(_) if lines.len() < top => lines.push(line(counts, table_name(table.as_ref()))),
+            _ => others.get_or_insert_default().add(*counts),
+        }
+    }
+    lines.extend(others.map(|counts| line(&counts, table_name(None))));
+    lines
 }
 
 fn places(largest: &Largest<Place>) -> Lines {

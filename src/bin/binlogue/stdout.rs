@@ -18,7 +18,9 @@ pub fn is_terminal() -> bool {
 /// Writes and flushes. On a terminal, control characters other than tab and newline are escaped as in JSON.
 pub fn write(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    let written = if stdout.is_terminal() || colour::is_on() {
+    let written = if colour::is_left_to_encoder() {
+        progress::hidden(|| AutoStream::always(&mut stdout).write_all(bytes))
+    } else if stdout.is_terminal() || colour::is_on() {
         let text = colour::paint(&escape_controls(&String::from_utf8_lossy(bytes), &['\t', '\n']));
         progress::hidden(|| AutoStream::always(&mut stdout).write_all(text.as_bytes()))
     } else {
@@ -28,6 +30,13 @@ pub fn write(bytes: &[u8]) -> Result<()> {
         io::ErrorKind::BrokenPipe => error.into(),
         _ => Error::new(ErrorKind::Io, format!("cannot write the output: {error}")),
     })
+}
+
+/// Writes `bytes`, and empties them even if that fails.
+pub fn drain(bytes: &mut Vec<u8>) -> Result<()> {
+    let written = write(bytes);
+    bytes.clear();
+    written
 }
 
 pub fn escape_controls<'a>(text: &'a str, except: &[char]) -> Cow<'a, str> {

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use binlogue::{Change, ChangeKind, Event, Result, Transaction};
-use serde_json::{Value, json};
 
+use crate::json::{Json, array, fields, object, plain};
+use crate::replication::Replication;
 use crate::source::Source;
 use crate::table_counts::{Counts, Tables, table_name};
 use crate::time::Zone;
@@ -17,6 +18,8 @@ const LONGEST_STATEMENT: usize = 1000;
 /// Turns changes, in log order, into summaries.
 pub struct Summaries {
     open: Option<Summary>,
+    /// That of the latest transaction, selected or not.
+    latest: Replication,
     selects_content: bool,
     /// The XA transactions with selected changes, whose outcome comes in a transaction that has none.
     prepared: HashSet<String>,
@@ -24,12 +27,17 @@ pub struct Summaries {
 
 impl Summaries {
     pub fn new(source: &Source) -> Self {
-        Self { open: None, selects_content: source.selects_content(), prepared: HashSet::new() }
+        let (latest, prepared) = (Replication::default(), HashSet::new());
+        Self { open: None, latest, selects_content: source.selects_content(), prepared }
     }
 
     /// Gives a transaction at its end, unless tables or rows are selected and it has none of them.
     pub fn push(&mut self, change: &Change) -> Result<Option<Summary>> {
-        if !self.open.get_or_insert_with(|| Summary::new(change)).push(change)? {
+        let open = self.open.get_or_insert_with(|| {
+            self.latest = Replication::new(change.event(), &self.latest);
+            Summary::new(change, self.latest)
+        });
+        if !open.push(change)? {
             return Ok(None);
         }
         Ok(self.open.take().filter(|summary| !self.selects_content || self.is_selected(summary, change.kind())))
@@ -52,6 +60,7 @@ impl Summaries {
 /// One transaction, as it was logged.
 pub struct Summary {
     pub transaction: Transaction,
+    pub replication: Replication,
     /// The latest event seen.
     last: Event,
     /// The size in the file, which for a compressed transaction is the compressed size.
@@ -88,9 +97,10 @@ impl Summary {
         Ok(!self.outcome.is_empty())
     }
 
-    fn new(first: &Change) -> Self {
+    fn new(first: &Change, replication: Replication) -> Self {
         Self {
             transaction: first.transaction().clone(),
+            replication,
             last: first.event().clone(),
             bytes: first.event().end_offset().saturating_sub(first.transaction().offset()),
             is_compressed: false,
@@ -146,6 +156,12 @@ impl Summary {
         if self.rolls_back_part {
             line.push_str("; partly rolled back");
         }
+        if let Some(lag) = self.replication.replica_lag() {
+            let _ = write!(line, "; lag {lag}");
+        }
+        if let Some(count @ 1..) = self.replication.parallel_with {
+            let _ = write!(line, "; parallel with {count} before");
+        }
         if let Some(xa_id) = transaction.xa_id() {
             let _ = write!(line, "; XA {xa_id}");
         }
@@ -166,17 +182,24 @@ impl Summary {
         line
     }
 
-    pub fn to_json(&self, zone: &Zone) -> Value {
-        let transaction = &self.transaction;
-        json!({
-            "file": transaction.file(), "pos": transaction.offset(),
-            "end_file": self.last.file(), "end_pos": self.last.end_offset(),
-            "gtid": transaction.gtid(), "time": zone.format(transaction.commit_time()),
-            "server_id": transaction.server_id(), "thread_id": transaction.thread_id(), "xa_id": transaction.xa_id(),
-            "outcome": self.outcome, "partly_rolled_back": self.rolls_back_part,
-            "bytes": self.bytes, "compressed": self.is_compressed,
-            "rows": self.tables.rows(), "tables": self.tables.to_json(),
-            "sql": self.statements, "sql_omitted": self.omitted_statements(),
+    pub fn json(&self, zone: &Zone) -> impl Json {
+        let Self { transaction, replication, .. } = self;
+        object(move |out| {
+            fields!(out,
+                "file": transaction.file(), "pos": transaction.offset(),
+                "end_file": self.last.file(), "end_pos": self.last.end_offset(),
+                "gtid": transaction.gtid().map(plain), "time": zone.format(transaction.commit_time()),
+                "server_id": transaction.server_id(), "thread_id": transaction.thread_id(),
+                "xa_id": transaction.xa_id(),
+                "outcome": self.outcome, "partly_rolled_back": self.rolls_back_part,
+                "bytes": self.bytes, "compressed": self.is_compressed,
+                "rows": self.tables.rows(), "tables": self.tables.json(),
+                "sql": array(&self.statements), "sql_omitted": self.omitted_statements(),
+                "original_time": replication.original_time.map(|time| zone.format(time)),
+                "lag_seconds": replication.lag,
+                "last_committed": replication.last_committed, "sequence_number": replication.sequence_number,
+                "commit_id": replication.commit_id, "parallel_with": replication.parallel_with,
+            );
         })
     }
 }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use binlogue::{Operation, Result, Rows, Table};
-use serde_json::{Value, json};
+
+use crate::json::{Json, array, fields, object};
 
 const MAX_TABLES: usize = 10_000;
 
@@ -33,7 +34,7 @@ impl Counts {
         self.inserts + self.updates + self.deletes
     }
 
-    fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.inserts += other.inserts;
         self.updates += other.updates;
         self.deletes += other.deletes;
@@ -85,15 +86,17 @@ impl Tables {
         self.entries.iter().map(|(_, counts)| counts.rows()).sum()
     }
 
-    pub fn to_json(&self) -> Value {
-        let entry = |(table, counts): &(Option<Arc<Table>>, Counts)| {
-            json!({
-                "database": table.as_ref().map(|table| table.database()),
-                "table": table.as_ref().map(|table| table.name()),
-                "inserts": counts.inserts, "updates": counts.updates, "deletes": counts.deletes, "bytes": counts.bytes,
+    pub fn json(&self) -> impl Json {
+        array(self.entries.iter().map(|(table, counts)| {
+            object(move |out| {
+                fields!(out,
+                    "database": table.as_ref().map(|table| table.database()),
+                    "table": table.as_ref().map(|table| table.name()),
+                    "inserts": counts.inserts, "updates": counts.updates, "deletes": counts.deletes,
+                    "bytes": counts.bytes,
+                );
             })
-        };
-        self.entries.iter().map(entry).collect()
+        }))
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::replication::Lag;
+
 const MAX_PERIODS: usize = 30;
 const HOUR: u32 = 3600;
 const DAY: u32 = 24 * HOUR;
@@ -14,6 +16,7 @@ pub struct Totals {
     pub transactions: u64,
     pub rows: u64,
     pub bytes: u64,
+    pub max_lag: Option<Lag>,
 }
 
 impl Totals {
@@ -21,6 +24,7 @@ impl Totals {
         self.transactions += other.transactions;
         self.rows += other.rows;
         self.bytes += other.bytes;
+        self.max_lag = self.max_lag.max(other.max_lag);
     }
 }
 
@@ -56,7 +60,7 @@ mod tests {
     #[test]
     fn two_hours_of_seconds_become_24_periods_of_five_minutes() {
         let mut timeline = Timeline::default();
-        (0..2 * HOUR).rev().for_each(|second| timeline.add(second, Totals { transactions: 1, rows: 0, bytes: 0 }));
+        (0..2 * HOUR).rev().for_each(|second| timeline.add(second, Totals { transactions: 1, ..Totals::default() }));
         assert_eq!(Vec::from_iter(timeline.periods.values().map(|totals| totals.transactions)), [300; 24]);
     }
 }

@@ -1,10 +1,9 @@
 //! `binlogue txns`
 
-use std::io::Write;
-
 use binlogue::Result;
 
 use crate::colour::{self, GREEN, RED, YELLOW};
+use crate::json::Json;
 use crate::report::Report;
 use crate::source::{self, Next, Source};
 use crate::stdout;
@@ -24,7 +23,7 @@ pub struct Arguments {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
-    /// Position, commit time, GTID, outcome, size, rows and SQL text
+    /// Position, commit time, GTID, outcome, size, lag, rows and SQL text
     Text,
     /// An object a line
     Json,
@@ -47,15 +46,18 @@ fn list(Arguments { format, source }: &Arguments, out: &mut Vec<u8>, report: &Re
             Next::Change(change) => {
                 let Some(summary) = summaries.push(&change)? else { continue };
                 match format {
-                    Format::Text => writeln!(out, "{}", stdout::escape_controls(&summary.to_text(&zone), &[]))?,
-                    Format::Json => writeln!(out, "{}", summary.to_json(&zone))?,
+                    Format::Text => {
+                        out.extend_from_slice(stdout::escape_controls(&summary.to_text(&zone), &[]).as_bytes())
+                    }
+                    Format::Json => summary.json(&zone).put(out),
                 }
+                out.push(b'\n');
                 if out.len() >= stdout::BATCH_SIZE {
-                    stdout::write(&std::mem::take(out))?;
+                    stdout::drain(out)?;
                 }
             }
             Next::Idle => {
-                stdout::write(&std::mem::take(out))?;
+                stdout::drain(out)?;
                 source.wait();
             }
             Next::End => return Ok(()),

@@ -13,7 +13,6 @@ use self::batch::Batches;
 use self::interrupt::Interrupt;
 use self::printer::{BatchEncoder, Printer};
 use crate::checkpoint::CheckpointFile;
-use crate::colour::{self, CYAN, GREEN, RED, YELLOW};
 use crate::format::FormatArguments;
 use crate::parallel;
 use crate::report::Report;
@@ -25,6 +24,7 @@ const MAX_HELD_IN_MEMORY: usize = 4 << 20;
 #[command(after_help = "Examples:
   binlogue rows mysql-bin.000042
   binlogue rows --schema dump.sql --table shop.orders --where id=42 mysql-bin.0*
+  binlogue rows --table shop.orders --columns id,price --with-origin mysql-bin.0*
   binlogue rows --format json --follow --checkpoint state.json /var/lib/mysql
   binlogue rows --format maxwell --set output_binlog_position=true mysql-bin.000042")]
 pub struct Arguments {
@@ -41,9 +41,6 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()> {
-    if arguments.format.is_text() {
-        colour::highlight(&[(" insert ", GREEN), (" update ", YELLOW), (" delete ", RED), (" statement ", CYAN)]);
-    }
     let Arguments { format, source, .. } = arguments;
     if arguments.checkpoint.is_some() && source.stops_at_gtids() {
         let message = "--checkpoint would pass the transactions after a --stop-position of GTIDs; give FILE:N instead";
@@ -69,6 +66,7 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
     let is_held = encoder.medium() == Medium::Script && !source.follows() && checkpoint.is_none();
     let held = is_held.then(|| tempfile::spooled_tempfile(MAX_HELD_IN_MEMORY));
     parallel::in_order(source.threads(), batches, new_worker, Printer { encoder, format, checkpoint, report, held })?;
+    format.warn_of_columns(report);
     // A signal is the ordinary end of following.
     interrupt.filter(|_| !source.follows()).map_or(Ok(()), |interrupt| interrupt.take_effect())
 }
