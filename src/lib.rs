@@ -37,6 +37,7 @@ mod select;
 mod serde_error;
 mod server;
 mod shared_map;
+mod split;
 mod sql;
 mod table;
 #[cfg(feature = "undo")]
@@ -66,13 +67,14 @@ pub use options::Options;
 #[cfg(feature = "canal")]
 pub use position::CanalCursor;
 pub use position::{Gtid, GtidSet, Position};
-pub use read::Reader;
+pub use read::{Ranges, Reader};
 pub use scan::SelectedEvents;
 pub use schema::{
     ColumnDefinition, DataType, Effect, Fill, Generated, KeyDefinition, Schema, SchemaAt, SchemaChange,
     SchemaChangeKind, SchemaPosition, TableDefinition,
 };
 pub use select::Selection;
+pub use split::Split;
 pub use table::{Column, Table};
 pub use value::{Bit, Charset, Collation, Date, DateTime, Decimal, Int, Time, Timestamp};
 pub use value::{Enum, Geometry, Label, OwnedValue, Set, Str, Value, Vector};

@@ -18,11 +18,19 @@ pub(crate) struct Diagnostics {
     has_met_dummy: bool,
     /// Says that changes may have been lost. It is given after the changes that come before it.
     pub(crate) fault: Option<Error>,
+    /// Whether there has been a warning, a fault, or an event that later ones depend on. A fork is then not joined.
+    pub(crate) is_eventful: bool,
 }
 
 impl Diagnostics {
+    /// With nothing waiting. It does not say again what is said only once.
+    pub(crate) fn fork(&self) -> Self {
+        Self { statement_logged: self.statement_logged.clone(), has_met_dummy: self.has_met_dummy, ..Self::default() }
+    }
+
     #[cold]
     pub(crate) fn warn(&mut self, warning: Error) {
+        self.is_eventful = true;
         if self.warnings.len() >= MAX_WARNINGS && self.warnings.iter().all(|other| other.kind() != warning.kind()) {
             // A flood of one kind must not hide another.
             let flood = self.warnings.get(MAX_WARNINGS / 2).map(Error::kind);
@@ -41,10 +49,12 @@ impl Diagnostics {
     /// Of two faults at one event, the first is the cause.
     #[cold]
     pub(crate) fn raise(&mut self, fault: Error) {
+        self.is_eventful = true;
         self.fault.get_or_insert(fault);
     }
 
     pub(crate) fn pass_on(&mut self, event: &Event) {
+        self.is_eventful |= !event.schema_changes().is_empty();
         event.warnings().iter().for_each(|warning| self.warn(warning.clone()));
     }
 

@@ -166,6 +166,16 @@ impl Grammar {
         })
     }
 
+    /// Whether no transaction is open, and the next one should start with a GTID event.
+    pub(crate) fn awaits_gtid(&self) -> bool {
+        self.state == State::Idle && self.has_gtid_events && !self.is_lost
+    }
+
+    /// Takes over from a fork that is between transactions.
+    pub(crate) fn join(&mut self, fork: &Self) {
+        self.transaction.overwrite(&fork.transaction);
+    }
+
     /// Takes an event from before a checkpoint, for what it shows of the log.
     pub(crate) fn pass_over(&mut self, event: &Event, is_gtid: bool) {
         self.has_gtid_events |= is_gtid;

@@ -1,13 +1,15 @@
 //! The committed changes of files.
 
+use std::ops::Range;
 use std::task::Poll;
 
 use super::driver::{Driver, Fill};
 use super::reread::LogPaths;
 use crate::change::{Change, Checkpoint};
 use crate::error::{Error, ErrorKind, Result};
-use crate::read::Reader;
+use crate::read::{Ranges, Reader};
 use crate::select::Selection;
+use crate::split::{Sealed, Split};
 
 /// The committed changes of a [`Reader`]'s input, in commit order. An error is the last item, unless it is
 /// [`Skipped`](ErrorKind::Skipped).
@@ -180,5 +182,30 @@ impl Iterator for Changes {
                 return item;
             }
         }
+    }
+}
+
+impl Sealed for Changes {}
+
+impl Split for Changes {
+    fn ranges(&mut self, size: u64) -> Option<Ranges> {
+        (!self.driver.has_changes()).then(|| self.driver.scanner.ranges(&mut self.driver.source, size))?
+    }
+
+    fn fork(&self) -> Self {
+        let mut driver = Driver::new(self.driver.source.fork(), false, LogPaths::default());
+        driver.scanner = self.driver.scanner.fork();
+        (driver.uncommitted, driver.detail) = (self.driver.uncommitted, self.driver.detail);
+        Self { driver }
+    }
+
+    fn seek(&mut self, range: Range<u64>) {
+        self.driver.source.seek(range);
+    }
+
+    fn join(&mut self, Self { driver: fork }: &mut Self) -> bool {
+        let ours = &mut self.driver;
+        let is_given = !ours.has_changes() && !fork.has_changes();
+        is_given && ours.scanner.join(&mut ours.source, &mut fork.scanner, &mut fork.source)
     }
 }

@@ -87,6 +87,7 @@ impl CommitQueue {
     fn end(&mut self, end: End, step: Step, scanner: &mut Scanner, limits: &Limits) -> Result<()> {
         let (transaction, is_wanted) = (scanner.grammar.transaction(), scanner.is_wanted());
         let completed = transaction.xa_id().filter(|_| transaction.completes_xa);
+        scanner.diagnostics.is_eventful |= end == End::Prepare || completed.is_some();
         match (end, completed) {
             (End::Prepare, _) => self.prepared.add(transaction, &mut self.buffer, limits)?,
             (End::Commit, Some(id)) if is_wanted => {

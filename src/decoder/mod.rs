@@ -4,6 +4,7 @@ mod buffer;
 mod checksum;
 mod damage;
 mod evidence;
+mod fork;
 mod framer;
 mod history;
 mod locator;
@@ -61,6 +62,8 @@ pub struct Decoder {
     framer: Framer,
     is_stream: bool,
     unpacker: Option<Box<Unpacker>>,
+    /// The most bytes that a compressed transaction may hold. Only a fork has a limit.
+    max_payload: u64,
     zstd: Zstd,
     tables: Tables,
     history: Box<History>,
@@ -89,6 +92,7 @@ impl Decoder {
             framer,
             is_stream,
             unpacker: None,
+            max_payload: u64::MAX,
             zstd: Zstd::default(),
             tables: Tables::default(),
             history: Box::default(),
@@ -285,6 +289,9 @@ impl Decoder {
             }
             EventType::TRANSACTION_PAYLOAD => {
                 let unpacker = self.unpacker.insert(Box::new(Unpacker::new(event, &mut self.zstd)?));
+                if unpacker.promised() > self.max_payload {
+                    return Err(Error::new(ErrorKind::LimitExceeded, "the transaction is too large for a fork"));
+                }
                 if event.origin().kind == LogKind::Stream {
                     self.framer.expect_echo(unpacker.promised());
                 }

@@ -22,6 +22,8 @@ pub(super) struct Unpacker {
     promised: u64,
     buffer: Buffer,
     offset: u64,
+    /// What was found wrong with its end before that was asked for.
+    failure: Option<Error>,
 }
 
 impl Unpacker {
@@ -35,6 +37,7 @@ impl Unpacker {
             promised: payload.uncompressed_size(),
             buffer: Buffer::new(Arc::new(Origin { crc_len: 0, span, in_payload: true, ..event.origin().clone() })),
             offset: event.offset(),
+            failure: None,
         })
     }
 
@@ -63,7 +66,14 @@ impl Unpacker {
         })
     }
 
+    /// Whether the last event has been taken, and nothing is wrong after it.
+    pub(super) fn has_ended(&mut self, zstd: &mut Zstd, limits: &Limits) -> bool {
+        let is_empty = self.promised == 0 && self.buffer.is_empty();
+        is_empty && self.unpack(zstd, limits).map_err(|error| self.failure = Some(error)).is_ok()
+    }
+
     fn unpack(&mut self, zstd: &mut Zstd, limits: &Limits) -> Result<Option<Event>> {
+        self.failure.take().map_or(Ok(()), Err)?;
         let damaged = |what| Error::new(ErrorKind::Malformed, format!("the compressed transaction {what}"));
         loop {
             if let Some(header) = self.buffer.header() {

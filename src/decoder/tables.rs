@@ -142,6 +142,20 @@ impl Tables {
         }
     }
 
+    /// An empty cache that repeats no warning.
+    pub(super) fn fork(&self) -> Self {
+        Self { explained: self.explained.clone(), ..Self::default() }
+    }
+
+    /// Whether a table is mapped, and no rows event has ended its statement.
+    pub(super) fn is_in_statement(&self) -> bool {
+        self.entries.iter().any(|entry| entry.statement == self.statement)
+    }
+
+    pub(super) fn end_statement(&mut self) {
+        self.statement += 1;
+    }
+
     /// Makes each table compile afresh. The current statement's are kept, since it can span relay logs.
     pub(super) fn invalidate(&mut self) {
         self.retain(|entry, statement| {

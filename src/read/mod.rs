@@ -12,6 +12,7 @@ mod inputs;
 #[cfg(feature = "base64")]
 mod pasted;
 mod progress;
+mod ranges;
 mod reader;
 mod schema_file;
 mod sequence;
@@ -19,4 +20,5 @@ mod tail;
 mod text;
 
 pub(crate) use chunks::{Buffers, PAGE_SIZE};
+pub use ranges::Ranges;
 pub use reader::Reader;

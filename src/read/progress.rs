@@ -24,6 +24,10 @@ impl Progress {
         self.total.get_or_init(|| inputs.map(size).sum());
         Box::new(Counted { stream, progress: Arc::clone(self) })
     }
+
+    pub(super) fn advance(&self, len: u64) {
+        (self.report)(self.read.fetch_add(len, Relaxed).wrapping_add(len), self.total.get().copied().flatten());
+    }
 }
 
 struct Counted {
@@ -33,8 +37,6 @@ struct Counted {
 
 impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (len, Progress { read, total, report }) = (self.stream.read(buffer)?, &*self.progress);
-        report(read.fetch_add(len as u64, Relaxed) + len as u64, total.get().copied().flatten());
-        Ok(len)
+        self.stream.read(buffer).inspect(|&len| self.progress.advance(len as u64))
     }
 }

@@ -37,6 +37,21 @@ impl Bounds {
         (self.include_gtids, self.exclude_gtids) = (selection.include_gtids.clone(), selection.exclude_gtids.clone());
     }
 
+    /// Without the positions: a fork is given only ranges between them.
+    pub(super) fn fork(&self) -> Self {
+        let (include_gtids, exclude_gtids) = (self.include_gtids.clone(), self.exclude_gtids.clone());
+        Self { start: None, stop: None, include_gtids, exclude_gtids, has_passed_stop_time: false, ..*self }
+    }
+
+    pub(super) fn join(&mut self, fork: &Self) {
+        self.has_passed_stop_time |= fork.has_passed_stop_time;
+    }
+
+    /// The stop position, if it is in the current file.
+    pub(super) fn stop_offset(&self) -> u64 {
+        self.stop.as_ref().filter(|stop| stop.read_to().is_some()).map_or(u64::MAX, |stop| stop.target().offset())
+    }
+
     pub(super) fn forget_start(&mut self) {
         self.start = None;
     }

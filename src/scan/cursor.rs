@@ -112,6 +112,17 @@ impl Cursor {
         }
     }
 
+    /// Moves past the transactions that a fork has passed. `file` is the one that both are in.
+    pub(super) fn join(&mut self, fork: Self, file: &Option<Arc<str>>, bounds: &Bounds) {
+        self.gtids = self.gtids.union(&fork.gtids);
+        self.has_passed_latest = true;
+        fork.offset.into_iter().for_each(|offset| self.move_to(file, offset, bounds));
+    }
+
+    pub(super) fn has_passed_latest(&self) -> bool {
+        self.has_passed_latest
+    }
+
     /// Takes an event from before the checkpoint that was resumed from.
     pub(super) fn pass_over(&mut self, event: &Event, gtid: Option<Gtid>) {
         self.passed_over = gtid.filter(|gtid| self.gtids.contains(gtid)).or(self.passed_over);
@@ -139,6 +150,7 @@ impl Cursor {
         diagnostics: &mut Diagnostics,
     ) -> Result<()> {
         let is_between = grammar.current().is_none();
+        diagnostics.is_eventful = true;
         match event.body()? {
             Body::Rotate(rotate) => {
                 self.is_in_file = false;

@@ -20,6 +20,7 @@ use crate::change::{Checkpoint, Diagnostics, Grammar, Role, Stage, Step};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, Event};
 use crate::position::{GtidSet, Position};
+use crate::read::{Ranges, Reader};
 use crate::salvage::Loss;
 use crate::schema::Schema;
 use crate::select::{Filter, Selection};
@@ -429,5 +430,41 @@ impl Scanner {
             let message = format!("the {which} position is inside the transaction that starts here, so {consequence}");
             self.diagnostics.warn(open.error(ErrorKind::BadPosition, message));
         }
+    }
+}
+
+/// What [`Split`](crate::Split) needs.
+impl Scanner {
+    /// Whether the next event can be taken as the first of a transaction, with nothing left over from those before.
+    fn is_between_transactions(&self) -> bool {
+        self.phase == Phase::Reading
+            && self.grammar.awaits_gtid()
+            && self.bounds.is_started()
+            && !self.bounds.is_stopped()
+            && self.resumption.is_none()
+    }
+
+    pub(crate) fn ranges(&self, reader: &mut Reader, size: u64) -> Option<Ranges> {
+        self.is_between_transactions().then(|| reader.ranges(size, self.bounds.stop_offset()))?
+    }
+
+    pub(crate) fn fork(&self) -> Self {
+        let (diagnostics, filter, bounds) = (self.diagnostics.fork(), self.filter.fork(), self.bounds.fork());
+        Self { diagnostics, filter, bounds, ..Self::new(false) }
+    }
+
+    pub(crate) fn join(&mut self, reader: &mut Reader, fork: &mut Self, fork_reader: &mut Reader) -> bool {
+        let cursor = std::mem::take(&mut fork.cursor);
+        let is_plain = fork.is_between_transactions() && cursor.has_passed_latest() && !fork.diagnostics.is_eventful;
+        if !is_plain || !self.is_between_transactions() || reader.join(fork_reader).is_none() {
+            // Its filter may have met what the parent never will.
+            fork.diagnostics.is_eventful = true;
+            return false;
+        }
+        self.grammar.join(&fork.grammar);
+        self.filter.join(&fork.filter);
+        self.bounds.join(&fork.bounds);
+        self.cursor.join(cursor, &self.event.origin().file, &self.bounds);
+        true
     }
 }

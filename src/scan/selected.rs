@@ -1,11 +1,14 @@
 //! The events in a selected part of the log.
 
+use std::ops::Range;
+
 use super::{Scan, Scanner};
 use crate::change::{Role, Stage, Step, Transaction};
 use crate::error::{Error, Result};
 use crate::event::Event;
-use crate::read::Reader;
+use crate::read::{Ranges, Reader};
 use crate::select::Selection;
+use crate::split::{Sealed, Split};
 
 /// The selected events of a [`Reader`]'s input, checked to form whole transactions.
 ///
@@ -98,5 +101,25 @@ impl Iterator for SelectedEvents {
 
     fn next(&mut self) -> Option<Result<Event>> {
         self.next_ref().map(Result::<&Event>::cloned)
+    }
+}
+
+impl Sealed for SelectedEvents {}
+
+impl Split for SelectedEvents {
+    fn ranges(&mut self, size: u64) -> Option<Ranges> {
+        self.scanner.ranges(&mut self.reader, size)
+    }
+
+    fn fork(&self) -> Self {
+        Self { reader: self.reader.fork(), scanner: self.scanner.fork(), is_in_transaction: false }
+    }
+
+    fn seek(&mut self, range: Range<u64>) {
+        self.reader.seek(range);
+    }
+
+    fn join(&mut self, fork: &mut Self) -> bool {
+        self.scanner.join(&mut self.reader, &mut fork.scanner, &mut fork.reader)
     }
 }

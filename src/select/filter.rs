@@ -18,6 +18,7 @@ pub(crate) struct Filter {
     plans: BTreeMap<u64, Plan>,
     /// The conditions whose column some selected table had.
     found: BTreeSet<usize>,
+    any_table: bool,
     any_selected: bool,
     any_unnamed: bool,
     /// A table to which a rule of Maxwell's could not be applied.
@@ -74,6 +75,20 @@ impl Filter {
         Self { selection, ..Self::default() }
     }
 
+    /// For a thread that reads a range of the same log.
+    pub(crate) fn fork(&self) -> Self {
+        Self::new(self.selection.clone())
+    }
+
+    /// Adds what the fork has met.
+    pub(crate) fn join(&mut self, fork: &Self) {
+        self.found.extend(&fork.found);
+        self.any_table |= fork.any_table;
+        self.any_selected |= fork.any_selected;
+        self.any_unnamed |= fork.any_unnamed;
+        self.skipped_rule = self.skipped_rule.take().or_else(|| fork.skipped_rule.clone());
+    }
+
     #[inline]
     pub(crate) fn has_rules(&self) -> bool {
         self.selection.filters
@@ -127,6 +142,7 @@ impl Filter {
 
     #[cold]
     fn tests_for(&mut self, table: &Table) -> Option<Tests> {
+        self.any_table = true;
         if !self.selection.names_match(table.database(), Some(table.name())) {
             return None;
         }
@@ -156,7 +172,7 @@ impl Filter {
         let Some(maxwell) = &self.selection.maxwell else { return Some(Default::default()) };
         if maxwell.lacks_names(table) {
             let message = "a column rule was skipped, since the table's column names are not known; supply a schema";
-            self.skipped_rule = Some(invalid(message.to_owned()).in_table(table));
+            self.skipped_rule.get_or_insert_with(|| invalid(message.to_owned()).in_table(table));
         }
         maxwell.tests_for(table)
     }
@@ -166,7 +182,7 @@ impl Filter {
         let mut warnings = Vec::from_iter(self.skipped_rule.clone());
         if !self.any_selected {
             let message = "no row change was to a selected table; check the names and their case";
-            warnings.extend((!self.plans.is_empty()).then(|| invalid(message.to_owned())));
+            warnings.extend(self.any_table.then(|| invalid(message.to_owned())));
             return warnings;
         }
         let explain = |(index, condition): (usize, &Condition)| {

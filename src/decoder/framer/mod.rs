@@ -3,6 +3,7 @@
 #[cfg(feature = "encryption")]
 mod decryption;
 mod echo;
+mod fork;
 mod recovery;
 
 use std::mem;

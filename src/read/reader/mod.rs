@@ -1,14 +1,17 @@
 //! The easy way in: an iterator of events.
 
+mod fork;
+
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Take};
 use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, mem};
 
 use bytes::Bytes;
 
+use self::fork::Fork;
 use super::chunks::Buffers;
 use super::compression::{Stream, is_compressed, peek};
 use super::content::{Content, recognise};
@@ -30,6 +33,8 @@ enum Source {
     Unread(Stream),
     Memory(Bytes),
     Reading(Stream),
+    /// A fork's bytes. Their end is not that of the log.
+    Range(Take<File>),
     #[cfg(feature = "base64")]
     Pasted(Box<Pasted>),
     Drained,
@@ -61,6 +66,9 @@ pub struct Reader {
     buffers: Buffers,
     /// `None` if the bytes do not come from a path.
     input: Option<Input>,
+    /// What the source reads, if that is a regular file which is not followed.
+    file: Option<Arc<File>>,
+    fork: Option<Fork>,
     /// The inputs after this one.
     inputs: VecDeque<Input>,
     sequence: Sequence,
@@ -115,6 +123,8 @@ impl Reader {
             source,
             buffers: Buffers::default(),
             input: None,
+            file: None,
+            fork: None,
             inputs: VecDeque::new(),
             sequence: Sequence::default(),
             following: false,
@@ -174,7 +184,7 @@ impl Reader {
 
     /// Whether more events may come after a `None`.
     pub(crate) fn is_following(&self) -> bool {
-        self.following && !matches!(self.source, Source::Done)
+        self.following && !matches!(self.source, Source::Done) || self.is_fork()
     }
 
     #[inline]
@@ -208,6 +218,14 @@ impl Reader {
                 self.source = Source::Drained;
             }
             Source::Reading(stream) => return self.read(stream),
+            Source::Range(mut range) => {
+                let chunk = self.buffers.read(&mut range)?;
+                if chunk.is_empty() {
+                    return Ok(false);
+                }
+                self.decoder.push(chunk);
+                self.source = Source::Range(range);
+            }
             #[cfg(feature = "base64")]
             Source::Pasted(mut text) => {
                 let more = text.feed(&mut self.decoder).map_err(|error| error.in_file(self.name().as_deref()))?;
@@ -268,7 +286,7 @@ impl Reader {
             Err(error) if !self.options().salvage => return Err(error),
             entered => entered.map_err(Error::into_skipped),
         };
-        self.tail = None;
+        (self.tail, self.file) = (None, None);
         let stream: Stream = if input.is_stdin() {
             Box::new(io::stdin())
         } else {
@@ -276,6 +294,8 @@ impl Reader {
             if self.following && !input.is_pipe && self.inputs.is_empty() {
                 self.tail = Some(Tail::new(&file, input.path.clone()).map_err(|error| input.pinpoint(error))?);
             }
+            let file = Arc::new(file);
+            self.file = (self.tail.is_none() && !input.is_pipe).then(|| Arc::clone(&file));
             Box::new(file)
         };
         self.source = Source::Unread(match &self.progress {
