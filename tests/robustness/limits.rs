@@ -310,8 +310,7 @@ mod zstd {
     fn a_file_with_a_window_past_128_mib_is_refused() {
         capped(|| {
             assert!(Outcome::of(&frame(20, &log("mysql84", &[]), 0)).is_clean());
-            let error = &Outcome::of(&frame(28, &log("mysql84", &[]), 0)).errors[0];
-            assert!(error.to_string().contains("requires too much memory"), "{error}");
+            assert_refused(&frame(28, &log("mysql84", &[]), 0), Options::new(), "zstd_window");
         });
     }
 }

@@ -13,7 +13,7 @@ use crate::selection::SelectionArguments;
 use crate::time::Zone;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
-/// One thread reads at a time, and that cannot keep more than this many busy.
+/// Only one thread at a time writes, or reads a large transaction, which seldom keeps more than this many busy.
 const MAX_THREADS_BY_DEFAULT: usize = 8;
 const MAX_THREADS: usize = 64;
 

@@ -1,57 +1,93 @@
-//! Checking on several threads: rows events in batches, and the others as they are read.
+//! Checking on several threads: ranges of a file, and where it cannot be split, batches of rows events.
 
-use std::{iter, mem};
+use std::ops::Range;
 
-use binlogue::{Event, Result, SelectedEvents};
+use binlogue::{Event, EventType, Ranges, Result, SelectedEvents, Split};
 
 use super::{Findings, report_warnings};
-use crate::parallel::{self, Worker};
+use crate::batch_size::{BatchSize, Weight};
+use crate::parallel::{self, Batches, Worker};
 use crate::report::Report;
 use crate::source::Source;
+
+/// A range is checked as it is read, so it need not fit in a core's cache.
+const BATCHES_IN_RANGE: u64 = 4;
 
 #[derive(Default)]
 struct Batch {
     /// Rows events, and the problems that were found between them.
     items: Vec<Result<Event>>,
     findings: Findings,
-    is_huge: bool,
 }
 
-pub(super) fn check(mut events: SelectedEvents, source: &'static Source, report: &'static Report) -> Result<Findings> {
-    let (mut of_other_events, mut size, mut is_done) = (Findings::default(), source.batch_size(), false);
-    let batches = iter::from_fn(move || {
-        if is_done {
+pub(super) fn check(events: SelectedEvents, source: &'static Source, report: &'static Report) -> Result<Findings> {
+    let batches = Events { events, source, report, size: source.batch_size(), is_done: false };
+    parallel::in_order(source.threads(), batches, || Checker, Findings::default())
+}
+
+struct Events {
+    events: SelectedEvents,
+    source: &'static Source,
+    report: &'static Report,
+    size: BatchSize,
+    is_done: bool,
+}
+
+impl Batches for Events {
+    type Batch = Batch;
+
+    fn next(&mut self, to_commit: bool) -> Option<(Batch, Weight)> {
+        if self.is_done {
             return None;
         }
-        let mut batch = Batch::default();
-        while !size.is_full() && !is_done {
-            match events.next_ref() {
+        let (mut batch, mut ends) = (Batch::default(), false);
+        while !(self.size.is_full() || self.is_done || ends) {
+            match self.events.next_ref() {
                 Some(Ok(event)) if event.event_type().is_rows() => {
-                    size.add_event(event);
+                    self.size.add_event(event);
                     batch.items.push(Ok(event.clone()));
                 }
-                Some(item) => match item.and_then(|event| of_other_events.check(event)) {
-                    Ok(true) => of_other_events.add_gtid(&events),
-                    Ok(false) => {}
-                    Err(problem) => {
-                        size.add_note();
-                        batch.items.push(Err(problem));
+                Some(item) => {
+                    ends = to_commit && item.as_ref().is_ok_and(|event| event.event_type() == EventType::XID);
+                    match item.and_then(|event| batch.findings.check(event)) {
+                        Ok(true) => batch.findings.add_gtid(&self.events),
+                        Ok(false) => {}
+                        Err(problem) => {
+                            self.size.add_note();
+                            batch.items.push(Err(problem));
+                        }
                     }
-                },
+                }
                 None => {
-                    batch.items.extend(report_warnings(&mut events, report).map(Err));
-                    is_done = events.is_done();
-                    if is_done {
-                        batch.findings = mem::take(&mut of_other_events);
-                    } else {
-                        source.wait();
+                    batch.items.extend(report_warnings(&mut self.events, self.report).map(Err));
+                    self.is_done = self.events.is_done();
+                    if !self.is_done {
+                        self.source.wait();
                     }
                 }
             }
         }
-        Some(Batch { is_huge: size.end_batch(), ..batch })
-    });
-    parallel::in_order(source.threads(), batches, || Checker, Findings::default())
+        Some((batch, self.size.end_batch()))
+    }
+
+    fn ranges(&mut self) -> Option<Ranges> {
+        self.events.ranges(BATCHES_IN_RANGE * self.size.full_at())
+    }
+
+    fn fork(&self) -> Self {
+        Self { events: self.events.fork(), size: self.source.batch_size(), ..*self }
+    }
+
+    fn read(&mut self, range: Range<u64>) -> Option<Batch> {
+        let mut batch = Batch::default();
+        self.events.seek(range);
+        batch.findings.check_all(&mut self.events);
+        Some(batch)
+    }
+
+    fn join(&mut self, fork: &mut Self, _: &mut Batch) -> bool {
+        self.events.join(&mut fork.events)
+    }
 }
 
 struct Checker;
@@ -60,11 +96,7 @@ impl Worker for Checker {
     type Batch = Batch;
     type Sink = Findings;
 
-    fn is_barrier(batch: &Batch) -> bool {
-        batch.is_huge
-    }
-
-    fn prepare(&mut self, Batch { items, findings, .. }: &mut Batch) {
+    fn prepare(&mut self, Batch { items, findings }: &mut Batch) {
         for item in items.drain(..) {
             if let Err(problem) = item.and_then(|event| findings.check(&event)) {
                 findings.add(problem);
@@ -72,16 +104,8 @@ impl Worker for Checker {
         }
     }
 
-    fn deliver(&mut self, Batch { findings: later, .. }: Batch, all: &mut Findings) -> Result<()> {
-        // Only the last batch has these.
-        (all.versions, all.gtid_span, all.gtids) = (later.versions, later.gtid_span, later.gtids);
-        all.times = [all.times, later.times].into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        all.events += later.events;
-        all.events_without_crc += later.events_without_crc;
-        all.rows += later.rows;
-        all.problem_count += later.problem_count - later.problems.len() as u64;
-        later.problems.into_iter().for_each(|problem| all.add(problem));
-        all.last_problem = later.last_problem.or(all.last_problem.take());
+    fn deliver(&mut self, batch: Batch, all: &mut Findings) -> Result<()> {
+        all.merge(batch.findings);
         Ok(())
     }
 }

@@ -58,13 +58,7 @@ struct Findings {
 fn check_on_one_thread(mut events: SelectedEvents, source: &Source, report: &Report) -> Findings {
     let mut findings = Findings::default();
     loop {
-        while let Some(event) = events.next_ref() {
-            match event.and_then(|event| findings.check(event)) {
-                Ok(true) => findings.add_gtid(&events),
-                Ok(false) => {}
-                Err(problem) => findings.add(problem),
-            }
-        }
+        findings.check_all(&mut events);
         report_warnings(&mut events, report).for_each(|problem| findings.add(problem));
         if events.is_done() {
             return findings;
@@ -101,6 +95,18 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
 }
 
 impl Findings {
+    /// Checks the events that there are for now.
+    #[inline(never)]
+    fn check_all(&mut self, events: &mut SelectedEvents) {
+        while let Some(event) = events.next_ref() {
+            match event.and_then(|event| self.check(event)) {
+                Ok(true) => self.add_gtid(events),
+                Ok(false) => {}
+                Err(problem) => self.add(problem),
+            }
+        }
+    }
+
     /// Says whether the event has a GTID. Selecting it has decoded its body, except for rows.
     #[inline(always)]
     fn check(&mut self, event: &Event) -> Result<bool> {
@@ -138,6 +144,20 @@ impl Findings {
         rows.visit(&mut Values { rows: &rows, findings: self })
     }
 
+    /// Adds what was found later in the log.
+    fn merge(&mut self, later: Self) {
+        self.versions.extend(later.versions);
+        self.times = [self.times, later.times].into_iter().flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        self.gtid_span = [self.gtid_span, later.gtid_span].into_iter().flatten().reduce(|a, b| (a.0, b.1));
+        self.gtids = self.gtids.union(&later.gtids);
+        self.events += later.events;
+        self.events_without_crc += later.events_without_crc;
+        self.rows += later.rows;
+        self.problem_count += later.problem_count - later.problems.len() as u64;
+        later.problems.into_iter().for_each(|problem| self.add(problem));
+        self.last_problem = later.last_problem.or(self.last_problem.take());
+    }
+
     #[cold]
     fn count_without_crc(&mut self) {
         self.events_without_crc += 1;
@@ -168,7 +188,10 @@ impl Findings {
         };
         line("servers", &or_none(Some(Vec::from_iter(self.versions.iter().map(String::as_str)).join(", "))));
         line("time", &or_none(self.times.map(|(first, last)| format!("{} to {}", rfc_3339(first), rfc_3339(last)))));
-        line("gtids", &or_none(self.gtid_span.map(|(first, last)| format!("{first} to {last}"))));
+        // The first and the last alone hide a gap, and a transaction from another server.
+        let set = self.gtids.intervals().nth(1).map(|_| format!(" ({})", self.gtids).replace('\n', ""));
+        let set = set.unwrap_or_default();
+        line("gtids", &or_none(self.gtid_span.map(|(first, last)| format!("{first} to {last}{set}"))));
         match self.events_without_crc {
             0 => line("events", &self.events),
             unverified => line("events", &format_args!("{} ({unverified} have no CRC)", self.events)),

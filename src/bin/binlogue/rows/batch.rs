@@ -1,14 +1,16 @@
 //! Changes in batches, with the warnings and checkpoints between them.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::task::Poll;
 
 use binlogue::format::{Encoder, Output};
-use binlogue::{Change, ChangeKind, Changes, Checkpoint, Error, ErrorKind, Result};
+use binlogue::{Change, ChangeKind, Changes, Checkpoint, Error, ErrorKind, Ranges, Result, Split};
 
 use super::interrupt::Interrupt;
 use crate::assumptions::Assumptions;
-use crate::batch_size::BatchSize;
+use crate::batch_size::{BatchSize, Weight};
+use crate::parallel;
 use crate::source::Source;
 
 /// Reading runs ahead of printing, so nothing may be said or saved until the changes before it are encoded.
@@ -21,6 +23,8 @@ enum Step {
 #[derive(Clone)]
 pub enum Note {
     Warning(String),
+    /// Each thread finds a table's assumptions, and they are said once.
+    Assumption(String),
     Fault(Error),
 }
 
@@ -97,7 +101,7 @@ impl Batches {
         Self { changes, source, interrupt, needs_all, assumptions, size, steps, is_idle: false, is_done: false }
     }
 
-    fn fill(&mut self) -> Result<AfterBatch> {
+    fn fill(&mut self, to_commit: bool) -> Result<AfterBatch> {
         while !self.size.is_full() {
             let next = self.changes.poll();
             for warning in self.changes.take_warnings() {
@@ -107,8 +111,8 @@ impl Batches {
                 if self.reach_checkpoint()? {
                     return Ok(AfterBatch::End(Ok(())));
                 }
-                // While a selection passes over the log, only the checkpoint moves, and it has to be saved.
-                if matches!(self.steps.as_slice(), [Step::Checkpoint(_)]) {
+                // While a selection passes over the log, the checkpoint has to be saved, and the reader may split.
+                if matches!(self.steps.as_slice(), [] | [Step::Checkpoint(_)]) {
                     break;
                 }
                 continue;
@@ -119,6 +123,9 @@ impl Batches {
                     self.push(change);
                     if is_commit && self.reach_checkpoint()? {
                         return Ok(AfterBatch::End(Ok(())));
+                    }
+                    if is_commit && to_commit {
+                        break;
                     }
                 }
                 Some(Err(error)) if error.kind() == ErrorKind::Skipped => self.note(Note::Fault(error)),
@@ -133,7 +140,7 @@ impl Batches {
     #[inline]
     fn push(&mut self, change: Change) {
         if let Some(warning) = change.event().table().and_then(|table| self.assumptions.warning(table)) {
-            self.note(Note::Warning(warning));
+            self.note(Note::Assumption(warning));
         }
         self.size.add_event(change.event());
         match change.kind() {
@@ -161,22 +168,59 @@ impl Batches {
         }
         Ok(interrupt.has_come())
     }
+
+    fn take_batch(&mut self, after: AfterBatch) -> Batch {
+        let next_steps = Vec::with_capacity(self.steps.len());
+        let steps = std::mem::replace(&mut self.steps, next_steps).into();
+        Batch { steps, after, is_huge: self.size.is_huge(), ..Batch::default() }
+    }
 }
 
-impl Iterator for Batches {
-    type Item = Batch;
+impl parallel::Batches for Batches {
+    type Batch = Batch;
 
-    fn next(&mut self) -> Option<Batch> {
+    fn next(&mut self, to_commit: bool) -> Option<(Batch, Weight)> {
         if self.is_done {
             return None;
         }
         if self.is_idle {
             self.source.wait();
         }
-        let after = self.fill().unwrap_or_else(|error| AfterBatch::End(Err(error)));
+        let after = self.fill(to_commit).unwrap_or_else(|error| AfterBatch::End(Err(error)));
         (self.is_idle, self.is_done) = (matches!(after, AfterBatch::Idle), matches!(after, AfterBatch::End(_)));
-        let next_steps = Vec::with_capacity(self.steps.len());
-        let steps = std::mem::replace(&mut self.steps, next_steps).into();
-        Some(Batch { steps, after, is_huge: self.size.end_batch(), ..Batch::default() })
+        let (batch, weight) = (self.take_batch(after), self.size.end_batch());
+        Some((batch, if self.is_idle && weight == Weight::Ordinary { Weight::Barrier } else { weight }))
+    }
+
+    fn ranges(&mut self) -> Option<Ranges> {
+        (!self.is_done).then(|| self.changes.ranges(self.size.full_at()))?
+    }
+
+    fn fork(&self) -> Self {
+        Self::new(self.changes.fork(), self.source, None, self.needs_all)
+    }
+
+    fn read(&mut self, range: Range<u64>) -> Option<Batch> {
+        self.size.start_at(range.start);
+        self.changes.seek(range);
+        while let Some(change) = self.changes.next() {
+            self.push(change.ok()?);
+            // Compressed transactions can hold any amount.
+            (!self.size.is_huge()).then_some(())?;
+        }
+        Some(self.take_batch(AfterBatch::More))
+    }
+
+    fn join(&mut self, fork: &mut Self, batch: &mut Batch) -> bool {
+        if self.is_done || !self.changes.join(&mut fork.changes) {
+            return false;
+        }
+        let stops = self.reach_checkpoint();
+        batch.steps.extend(self.steps.drain(..));
+        self.is_done = !matches!(stops, Ok(false));
+        if self.is_done && matches!(batch.after, AfterBatch::More) {
+            batch.after = AfterBatch::End(stops.map(drop));
+        }
+        true
     }
 }

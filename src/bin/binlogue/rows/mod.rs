@@ -4,6 +4,7 @@ mod batch;
 mod interrupt;
 mod printer;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use binlogue::format::{Medium, State};
@@ -65,7 +66,8 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
     };
     let is_held = encoder.medium() == Medium::Script && !source.follows() && checkpoint.is_none();
     let held = is_held.then(|| tempfile::spooled_tempfile(MAX_HELD_IN_MEMORY));
-    parallel::in_order(source.threads(), batches, new_worker, Printer { encoder, format, checkpoint, report, held })?;
+    let printer = Printer { encoder, format, checkpoint, report, held, assumptions: HashSet::new() };
+    parallel::in_order(source.threads(), batches, new_worker, printer)?;
     format.warn_of_columns(report);
     // A signal is the ordinary end of following.
     interrupt.filter(|_| !source.follows()).map_or(Ok(()), |interrupt| interrupt.take_effect())

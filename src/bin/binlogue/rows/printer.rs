@@ -1,5 +1,6 @@
 //! Encoding batches, and printing them in order.
 
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 
 use binlogue::Result;
@@ -25,6 +26,8 @@ pub struct Printer {
     pub format: &'static FormatArguments,
     pub checkpoint: Option<CheckpointFile>,
     pub report: &'static Report,
+    /// Those that have been said.
+    pub assumptions: HashSet<String>,
     /// Where a script waits until it is known to be whole.
     pub held: Option<SpooledTempFile>,
 }
@@ -35,6 +38,8 @@ impl Printer {
         for note in batch.notes.drain(..) {
             match note {
                 Note::Warning(warning) => self.report.warn(warning),
+                Note::Assumption(warning) if self.assumptions.insert(warning.clone()) => self.report.warn(warning),
+                Note::Assumption(_) => {}
                 Note::Fault(error) => self.report.fault(&error),
             }
         }
@@ -81,12 +86,9 @@ impl Worker for BatchEncoder {
     type Batch = Batch;
     type Sink = Printer;
 
-    fn is_barrier(batch: &Batch) -> bool {
-        batch.is_huge || matches!(batch.after, AfterBatch::Idle)
-    }
-
     fn prepare(&mut self, batch: &mut Batch) {
-        if let Some(encoder) = &mut self.encoder {
+        // Nothing runs beside a huge batch, and each thread's encoder would keep buffers of its size.
+        if let Some(encoder) = self.encoder.as_mut().filter(|_| !batch.is_huge) {
             batch.encode(encoder.as_mut(), &mut self.out, MAX_ENCODED_AHEAD);
         }
     }
