@@ -1,11 +1,15 @@
 //! Threads and batches change nothing that a user can see.
 
+use std::cell::RefCell;
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use binlogue::ColumnType;
+use proptest::prelude::{any, prop};
+use proptest::sample::{Index, select};
+use proptest::test_runner::{Config, TestRunner};
 use regex::bytes::Regex;
 
 use crate::build::{Table, blob, fixture, log, transaction};
@@ -13,8 +17,8 @@ use crate::common::{logs_of, readable_cases, selected};
 
 const FORMATS: [&str; 7] = ["text", "json", "maxwell", "canal", "debezium", "tidb", "mysqlbinlog"];
 const ONE: &str = "--threads 1";
-/// Each change is a batch.
-const MANY: &str = "--threads 3 --batch-bytes 1";
+/// Each change is a batch, and each transaction a range.
+const MANY: &str = "--threads 8 --batch-bytes 1";
 
 fn binlogue(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_binlogue"));
@@ -46,28 +50,39 @@ fn commands() -> impl Iterator<Item = String> {
 }
 
 #[test]
-fn every_case_and_format_is_the_same_on_three_threads() {
+fn every_case_and_format_is_the_same_on_eight_threads() {
     for case in readable_cases() {
         commands().for_each(|command| assert!(assert_same(&command, &logs_of(&case)) < 2));
     }
 }
 
 #[test]
-fn damaged_files_are_the_same_on_three_threads() {
-    let (file, mut codes) = (tempfile::NamedTempFile::new().unwrap(), [0; 4]);
-    for whole in ["mysql84-shop", "mysql84-no-checksum"].map(fixture) {
-        for at in (whole.len() / 2..whole.len()).step_by(whole.len() / 16) {
-            let mut flipped = whole.clone();
-            flipped[at] ^= 0x88;
-            for damaged in [&flipped[..], &whole[..at]] {
-                fs::write(&file, damaged).unwrap();
-                for command in ["rows --salvage", "rows --format json", "rows --format maxwell --uncommitted", "check"]
-                {
-                    codes[assert_same(command, &[&file]) as usize] += 1;
-                }
+fn damaged_files_are_the_same_on_eight_threads() {
+    const COMMANDS: [&str; 5] = [
+        "rows --salvage",
+        "rows --format json --no-verify-checksums",
+        "rows --format maxwell --uncommitted",
+        "check --salvage",
+        "check --no-verify-checksums",
+    ];
+    let (file, codes) = (tempfile::NamedTempFile::new().unwrap(), RefCell::new([0; 4]));
+    let cases = std::env::var("PROPTEST_CASES").map_or(2, |cases| cases.parse().unwrap());
+    let damage = (any::<Index>(), prop::option::of(1..=255u8), select(&COMMANDS[..]));
+    for whole in readable_cases().iter().flat_map(|case| logs_of(case)).map(|log| fs::read(log).unwrap()) {
+        let mut runner = TestRunner::new(Config { cases, failure_persistence: None, ..Config::default() });
+        let outcome = runner.run(&damage, |(at, flip, command)| {
+            let (mut damaged, at) = (whole.clone(), at.index(whole.len()));
+            match flip {
+                Some(flip) => damaged[at] ^= flip,
+                None => damaged.truncate(at),
             }
-        }
+            fs::write(&file, damaged).unwrap();
+            codes.borrow_mut()[assert_same(command, &[&file]) as usize] += 1;
+            Ok(())
+        });
+        outcome.unwrap();
     }
+    let codes = codes.into_inner();
     assert!(codes[1] > 0 && codes[3] > 0, "{codes:?}");
 }
 

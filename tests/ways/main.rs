@@ -10,3 +10,4 @@ mod agreement;
 mod input;
 mod reconnection;
 mod run;
+mod split;
