@@ -8,31 +8,31 @@ use super::{Bit, Date, DateTime, Decimal, Enum, Geometry, Int, Json, JsonDiffs, 
 use super::{Set, Str, Time, Timestamp, Value, Vector};
 
 macro_rules! compare_by {
-    ($($type:ty => $key:expr,)*) => {$(
-        impl PartialEq for $type {
+    ($($type:ident $(<$life:lifetime>)? => $key:expr,)*) => {$(
+        impl$(<$life>)? PartialEq for $type$(<$life>)? {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
                 $key(self) == $key(other)
             }
         }
 
-        impl Eq for $type {}
+        impl$(<$life>)? Eq for $type$(<$life>)? {}
 
-        impl PartialOrd for $type {
+        impl$(<$life>)? PartialOrd for $type$(<$life>)? {
             #[inline]
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 Some(self.cmp(other))
             }
         }
 
-        impl Ord for $type {
+        impl$(<$life>)? Ord for $type$(<$life>)? {
             #[inline]
             fn cmp(&self, other: &Self) -> Ordering {
                 $key(self).cmp(&$key(other))
             }
         }
 
-        impl Hash for $type {
+        impl$(<$life>)? Hash for $type$(<$life>)? {
             #[inline]
             fn hash<H: Hasher>(&self, state: &mut H) {
                 $key(self).hash(state);
@@ -44,16 +44,16 @@ macro_rules! compare_by {
 compare_by! {
     Int => int_key,
     Bit => |bit: &Bit| bit.get(),
-    Decimal<'_> => decimal_key,
+    Decimal<'a> => decimal_key,
     Time => |time: &Time| time.as_micros(),
     Timestamp => |timestamp: &Timestamp| timestamp.as_micros(),
-    Str<'_> => str_key,
-    Enum<'_> => enum_key,
-    Set<'_> => set_key,
-    Json<'_> => json_key,
-    JsonDiffs<'_> => JsonDiffs::as_bytes,
-    Vector<'_> => |vector: &Vector<'_>| Vec::from_iter(vector.iter().map(|element| float_key(element.into()))),
-    Value<'_> => value_key,
+    Str<'a> => str_key,
+    Enum<'a> => enum_key,
+    Set<'a> => set_key,
+    Json<'a> => json_key,
+    JsonDiffs<'a> => JsonDiffs::as_bytes,
+    Vector<'a> => |vector: &Vector<'_>| Vec::from_iter(vector.iter().map(|element| float_key(element.into()))),
+    Value<'a> => value_key,
     OwnedValue => OwnedValue::as_value,
 }
 

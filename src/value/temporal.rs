@@ -5,13 +5,15 @@ use crate::digits::{Sink, display_as_text, pair, power_of_ten};
 
 /// A DATE. Any field can be zero, and with `ALLOW_INVALID_DATES` February can have a 31st.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Date(u64);
+pub struct Date {
+    bits: u64,
+}
 
 impl Date {
     const DAY: BitField = BitField::first(5);
     const MONTH: BitField = Self::DAY.then(4);
     const YEAR: BitField = Self::MONTH.then(15);
-    const ZERO: Self = Self(0);
+    const ZERO: Self = Self { bits: 0 };
 
     #[inline(always)]
     pub(crate) fn new(year: u64, month: u64, day: u64) -> Option<Self> {
@@ -20,25 +22,25 @@ impl Date {
 
     #[inline(always)]
     fn pack(year: u64, month: u64, day: u64) -> Self {
-        Self(Self::YEAR.pack(year) | Self::MONTH.pack(month) | Self::DAY.pack(day))
+        Self { bits: Self::YEAR.pack(year) | Self::MONTH.pack(month) | Self::DAY.pack(day) }
     }
 
     /// 0 to 9999.
     #[inline]
     pub fn year(self) -> u16 {
-        Self::YEAR.get(self.0) as u16
+        Self::YEAR.get(self.bits) as u16
     }
 
     /// 0 to 12.
     #[inline]
     pub fn month(self) -> u8 {
-        Self::MONTH.get(self.0) as u8
+        Self::MONTH.get(self.bits) as u8
     }
 
     /// 0 to 31.
     #[inline]
     pub fn day(self) -> u8 {
-        Self::DAY.get(self.0) as u8
+        Self::DAY.get(self.bits) as u8
     }
 
     /// Whether this is `0000-00-00`.
@@ -74,7 +76,9 @@ impl Date {
 ///
 /// Times compare as spans, whatever their precision.
 #[derive(Clone, Copy)]
-pub struct Time(u64);
+pub struct Time {
+    bits: u64,
+}
 
 impl Time {
     const SECOND: BitField = BitField::first(6);
@@ -96,43 +100,43 @@ impl Time {
     fn pack(negative: bool, [hour, minute, second, microsecond]: [u64; 4], precision: u8) -> Self {
         let whole = Self::HOUR.pack(hour) | Self::MINUTE.pack(minute) | Self::SECOND.pack(second);
         let fraction = Self::MICROSECOND.pack(microsecond) | Self::PRECISION.pack(precision);
-        Self(Self::NEGATIVE.pack(negative) | whole | fraction)
+        Self { bits: Self::NEGATIVE.pack(negative) | whole | fraction }
     }
 
     /// Whether the span is below zero. The other fields are its magnitude.
     #[inline]
     pub fn is_negative(self) -> bool {
-        Self::NEGATIVE.get(self.0) == 1
+        Self::NEGATIVE.get(self.bits) == 1
     }
 
     /// 0 to 838.
     #[inline]
     pub fn hour(self) -> u16 {
-        Self::HOUR.get(self.0) as u16
+        Self::HOUR.get(self.bits) as u16
     }
 
     /// 0 to 59.
     #[inline]
     pub fn minute(self) -> u8 {
-        Self::MINUTE.get(self.0) as u8
+        Self::MINUTE.get(self.bits) as u8
     }
 
     /// 0 to 59.
     #[inline]
     pub fn second(self) -> u8 {
-        Self::SECOND.get(self.0) as u8
+        Self::SECOND.get(self.bits) as u8
     }
 
     /// 0 to 999,999.
     #[inline]
     pub fn microsecond(self) -> u32 {
-        Self::MICROSECOND.get(self.0) as u32
+        Self::MICROSECOND.get(self.bits) as u32
     }
 
     /// The declared number of fraction digits, 0 to 6.
     #[inline]
     pub fn precision(self) -> u8 {
-        Self::PRECISION.get(self.0) as u8
+        Self::PRECISION.get(self.bits) as u8
     }
 
     /// The whole span in microseconds, with its sign.
@@ -209,26 +213,28 @@ impl DateTime {
 ///
 /// Timestamps compare as instants, whatever their precision.
 #[derive(Clone, Copy)]
-pub struct Timestamp(u64);
+pub struct Timestamp {
+    bits: u64,
+}
 
 impl Timestamp {
     const PRECISION: BitField = BitField::first(8);
     const MICROSECOND: BitField = Self::PRECISION.then(24);
     const SECONDS: BitField = Self::MICROSECOND.then(32);
     /// Only the precision is not zero.
-    pub(crate) const EPOCH_IN_MICROS: Self = Self(6);
+    pub(crate) const EPOCH_IN_MICROS: Self = Self { bits: 6 };
 
     #[inline(always)]
     pub(crate) fn new(seconds: u64, microsecond: u64, precision: u8) -> Option<Self> {
         let whole = Self::from_seconds(seconds.try_into().ok()?);
         let fraction = Self::MICROSECOND.pack(microsecond) | Self::PRECISION.pack(precision);
-        (microsecond < 1_000_000).then_some(Self(whole.0 | fraction))
+        (microsecond < 1_000_000).then_some(Self { bits: whole.bits | fraction })
     }
 
     /// The instant this many seconds after the Unix epoch.
     #[inline]
     pub fn from_seconds(seconds: u32) -> Self {
-        Self(Self::SECONDS.pack(seconds))
+        Self { bits: Self::SECONDS.pack(seconds) }
     }
 
     /// The instant this many microseconds after the Unix epoch; `None` outside 1970 to 2106, which is what a
@@ -242,19 +248,19 @@ impl Timestamp {
     /// Whole seconds since the Unix epoch.
     #[inline]
     pub fn seconds(self) -> u32 {
-        Self::SECONDS.get(self.0) as u32
+        Self::SECONDS.get(self.bits) as u32
     }
 
     /// 0 to 999,999.
     #[inline]
     pub fn microsecond(self) -> u32 {
-        Self::MICROSECOND.get(self.0) as u32
+        Self::MICROSECOND.get(self.bits) as u32
     }
 
     /// The declared number of fraction digits, 0 to 6.
     #[inline]
     pub fn precision(self) -> u8 {
-        Self::PRECISION.get(self.0) as u8
+        Self::PRECISION.get(self.bits) as u8
     }
 
     /// Microseconds since the Unix epoch.
