@@ -112,6 +112,8 @@ struct Dealer<S> {
     owner: Option<ThreadId>,
 }
 
+type Locked<'a, S> = MutexGuard<'a, Dealer<S>>;
+
 enum Job<T> {
     Batch(T, Weight),
     Range(Range<u64>),
@@ -160,7 +162,7 @@ impl<B: Batches, S> Team<B, S> {
         }
     }
 
-    fn deal<'a>(&self, mut dealer: MutexGuard<'a, Dealer<S>>) -> Option<(MutexGuard<'a, Dealer<S>>, Job<B::Batch>)> {
+    fn deal<'a>(&self, mut dealer: Locked<'a, S>) -> Option<(Locked<'a, S>, Job<B::Batch>)> {
         let this = thread::current().id();
         loop {
             if let Some(ranges) = &mut dealer.ranges {
