@@ -301,3 +301,191 @@ fn a_bad_setting_is_refused() {
         assert_eq!(CanalEncoder::new().set(name, value).unwrap_err().kind(), ErrorKind::InvalidArgument, "{name}");
     }
 }
+
+/// The runs of the real Canal with its other settings.
+mod settings {
+    use base64::Engine;
+    use base64::engine::general_purpose::STANDARD;
+    use binlogue::format::Medium;
+    use prost::Message;
+
+    use super::*;
+
+    /// Canal reads this table's definition from the server. The log has none.
+    const ONLY_THEIRS: &str = "rds_heartbeat2";
+
+    #[derive(Message)]
+    struct Packet {
+        #[prost(int32, optional, tag = "2")]
+        version: Option<i32>,
+        #[prost(int32, tag = "3")]
+        kind: i32,
+        #[prost(message, required, tag = "5")]
+        body: Messages,
+    }
+
+    #[derive(Message)]
+    struct Messages {
+        #[prost(int64, optional, tag = "1")]
+        batch_id: Option<i64>,
+        #[prost(bytes = "vec", repeated, tag = "2")]
+        entries: Vec<Vec<u8>>,
+    }
+
+    #[derive(Message)]
+    struct Entry {
+        #[prost(message, required, tag = "3")]
+        value: RowChange,
+    }
+
+    #[derive(Message)]
+    struct RowChange {
+        #[prost(bytes = "vec", repeated, tag = "12")]
+        rows: Vec<Vec<u8>>,
+    }
+
+    fn runs(form: &str) -> Vec<String> {
+        let runs = parsed(&captured("canal/runs.json").concat());
+        let names = Vec::from_iter(runs.as_object().unwrap().keys().filter(|name| name.starts_with(form)).cloned());
+        assert_eq!(names.len(), 5);
+        names
+    }
+
+    fn try_run(run: &str, more: &[(&str, &str)], mut out: Output) -> Result<Output> {
+        let (runs, mut encoder) =
+            (parsed(&captured("canal/runs.json").concat()), encoder(&[("filter.table.error", "true")]));
+        let settings = runs[run].as_object().unwrap().iter().map(|(name, value)| (&**name, value.as_str().unwrap()));
+        settings.chain(more.iter().copied()).for_each(|(name, value)| encoder.set(name, value).unwrap());
+        assert_eq!(encoder.medium() == Medium::KafkaBinary, run.starts_with("protobuf"));
+        let changes = changes("interop/canal");
+        for change in if encoder.needs_other_events() { changes.with_other_events() } else { changes } {
+            encoder.encode(&change?, &mut out)?;
+        }
+        Ok(out)
+    }
+
+    fn ours(run: &str) -> Output {
+        try_run(run, &[], Output::new()).unwrap()
+    }
+
+    #[test]
+    fn flat_messages_equal_canals_under_each_filter() {
+        for run in runs("flat") {
+            let mut theirs = captured(&format!("canal/{run}.jsonl"));
+            theirs.retain(|line| !line.contains(ONLY_THEIRS));
+            let theirs = Vec::from_iter(theirs.iter().map(|line| line.replace(r#""topic":"example","#, "")));
+            let mut comparison = comparison();
+            comparison.compare_all(&theirs, &captured_form(&ours(&run)));
+            comparison.finish();
+        }
+    }
+
+    /// Each entry, after its destination and the form of its packet. Canal's batches end where time has them end.
+    fn entries(records: impl Iterator<Item = (String, u64, Vec<u8>)>) -> Vec<(String, String)> {
+        let mut all = Vec::new();
+        for (topic, partition, value) in records {
+            let packet = Packet::decode(&*value).unwrap();
+            assert_eq!(packet.encode_to_vec(), value);
+            let place =
+                format!("{topic} {partition} {:?}", (packet.version, packet.kind, packet.body.batch_id.is_some()));
+            all.extend(packet.body.entries.iter().map(|entry| (place.clone(), entry.escape_ascii().to_string())));
+        }
+        all.retain(|(_, entry)| !entry.contains(ONLY_THEIRS));
+        all.sort_by(|one, other| one.0.cmp(&other.0));
+        all
+    }
+
+    #[test]
+    fn protobuf_entries_equal_canals_byte_for_byte() {
+        for run in runs("protobuf") {
+            let mut theirs =
+                entries(captured(&format!("canal/{run}.jsonl")).iter().map(|line| parsed(line)).map(|it| {
+                    let value = STANDARD.decode(it["value"]["base64"].as_str().unwrap()).unwrap();
+                    (it["topic"].as_str().unwrap().to_owned(), it["partition"].as_u64().unwrap(), value)
+                }));
+            let out = ours(&run);
+            let mut file = out.as_bytes();
+            let mut ours = entries(out.messages().map(|it| {
+                let value = it.value().unwrap().to_vec();
+                assert_eq!(Packet::decode_length_delimited(&mut file).unwrap().encode_to_vec(), value);
+                (it.topic().unwrap().to_owned(), it.partition().unwrap().into(), value)
+            }));
+            if run == "protobuf-gtids" {
+                // The rows of an XA transaction come with its commit, and the encoder never sees the GTID of its prepare.
+                for entries in [&mut theirs, &mut ours] {
+                    let start = entries.iter().position(|(_, entry)| entry.contains("XA START")).unwrap();
+                    entries.truncate(start);
+                }
+            }
+            theirs.iter().zip(&ours).for_each(|(theirs, ours)| assert_eq!(theirs, ours, "{run}"));
+            assert!(theirs.len() == ours.len() && ours.len() > 20 && file.is_empty(), "{run}");
+        }
+    }
+
+    #[test]
+    fn packets_are_split_between_rows_at_any_limit() {
+        let no_boundaries = [("filter.transaction.entry", "true")];
+        for run in ["protobuf", "protobuf-routed"] {
+            let within = |limit| try_run(run, &no_boundaries, Output::new().max_message_bytes(limit));
+            let rows = |out: &Output| {
+                let entries = out.messages().flat_map(|it| Packet::decode(it.value().unwrap()).unwrap().body.entries);
+                Vec::from_iter(entries.flat_map(|entry| Entry::decode(&*entry).unwrap().value.rows))
+            };
+            let (whole, mut limit) = (rows(&ours(run)), usize::MAX);
+            // Each round allows one byte less than the longest message of the last.
+            let error = loop {
+                match within(limit) {
+                    Ok(out) => {
+                        assert_eq!(rows(&out), whole);
+                        let longest = out.messages().map(|message| message.value().unwrap().len()).max().unwrap();
+                        assert!(longest <= limit);
+                        limit = longest - 1;
+                    }
+                    Err(error) => break error,
+                }
+            };
+            assert_eq!((error.kind(), error.table()), (ErrorKind::LimitExceeded, Some("shop.orders")));
+            assert!(error.message().contains(&format!("{} bytes with a single row", limit + 1)), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_sql_of_rows_is_cut_to_fit_a_packet() {
+        let change =
+            changes("interop").map(Result::unwrap).find(|it| it.sql().is_some() && it.rows().unwrap().is_some());
+        let (change, mut out) = (change.unwrap(), Output::new().max_message_bytes(100));
+        // Its rows do not fit.
+        let mut encoder = encoder(&[("flatMessage", "false")]);
+        encoder.encode(&change, &mut out).unwrap_err();
+        encoder.finish(&mut out).unwrap();
+        let packet = out.messages().next().unwrap().value().unwrap().escape_ascii().to_string();
+        assert!(packet.contains("INS") && !packet.contains("'di'"), "{packet}");
+    }
+
+    #[test]
+    fn a_table_without_names_is_an_error_unless_it_is_filtered_or_the_servers_own() {
+        let tables = |out: &Output| Vec::from_iter(out.warnings().iter().map(|it| it.table().unwrap().to_owned()));
+        assert_eq!(tables(&ours("flat")), ["mysql.rds_heartbeat2", "shop.gone", "shop.gone", "shop.wider"]);
+        let error = try_run("flat", &[("filter.table.error", "false")], Output::new()).unwrap_err();
+        assert_eq!((error.kind(), error.table()), (ErrorKind::UnknownDefinition, Some("shop.gone")));
+    }
+
+    #[cfg(feature = "cli")]
+    #[test]
+    fn the_command_says_once_of_each_table_that_it_is_left_out() {
+        let mut command = assert_cmd::cargo::cargo_bin_cmd!("binlogue");
+        command
+            .args(["rows", "--format=canal", "--set=filter.table.error=true"])
+            .args(common::logs_of("interop/canal"));
+        let warnings = String::from_utf8(command.assert().success().get_output().stderr.clone()).unwrap();
+        assert_eq!(warnings.matches("rows are left out").count(), 3, "{warnings}");
+    }
+
+    #[test]
+    fn a_list_of_fields_that_would_hide_nothing_is_refused() {
+        for list in ["shop.orders", "orders:card", "shop.orders:", "shop.orders:id,card", "a.b:c;a.d:e"] {
+            let error = CanalEncoder::new().set("filter.black.field", list).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::InvalidArgument, "{list}");
+        }
+    }
+}

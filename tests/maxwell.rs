@@ -75,7 +75,7 @@ const WRONG_VALUES: &[(&str, &str, &str)] = &[
 ];
 
 fn with_wrong_values(comparison: Comparison) -> Comparison {
-    // After JSON_SET has changed a document in place, Maxwell reads the 1.0 that follows from the wrong bytes.
+    // After JSON_SET has changed a document in place, Maxwell 1.22.6 reads the 1.0 that follows from the wrong bytes.
     let update = theirs("maxwell.jsonl").into_iter().find(|line| line.contains(r#"808,"x","#)).unwrap();
     let (_, misread) = fields(&update).into_iter().find(|(path, _)| path == "value.data.j.3").unwrap();
     let comparison = comparison.differing("data.j.3", &misread, "1.0");
@@ -294,4 +294,84 @@ fn stopping_inside_a_transaction_loses_no_uncommitted_row() {
     command.args(["rows", "--uncommitted", "--format", "maxwell", "--stop-position", &format!("{file}:{offset}")]);
     let printed = command.args(logs_of("mysql84-shop")).assert().success().get_output().stdout.clone();
     assert_eq!(str::from_utf8(&printed).unwrap().lines().count(), selected("mysql84-shop").len());
+}
+
+/// A server's capture from the current Maxwell, our messages with the same settings, and our warnings.
+fn current(server: &str, run: &str) -> (Vec<String>, Vec<String>, String) {
+    let folder = testdata("interop/maxwell").join(server);
+    let runs = parsed(&theirs("maxwell/runs.json").concat());
+    let settings = runs[run].as_object().unwrap().iter().filter(|(name, _)| *name != "gtid_mode");
+    let mut command = assert_cmd::cargo::cargo_bin_cmd!("binlogue");
+    command.args(["rows", "--format=maxwell", "--with-routing", "--set=partitions=7"]);
+    command.args(settings.map(|(name, value)| format!("--set={name}={}", value.as_str().unwrap())));
+    if server == "mariadb" {
+        command.arg("--schema").arg(folder.join("schema.sql"));
+    }
+    let output = command.arg(folder.join("mysql-bin.000001")).assert().success().get_output().clone();
+    let ours = str::from_utf8(&output.stdout).unwrap().lines().map(|line| line.replace(r#""topic":"maxwell","#, ""));
+    (theirs(&format!("maxwell/{server}/{run}.jsonl")), ours.collect(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[test]
+fn every_option_equals_the_current_maxwells() {
+    let wrong = |comparison, is_shown: fn(&str) -> bool| {
+        let shown = WRONG_VALUES.iter().filter(|(column, ..)| is_shown(column));
+        shown.fold(comparison, |all: Comparison, (column, theirs, ours)| all.differing(column, theirs, ours))
+    };
+    let all = wrong(Comparison::masking(&["key"]), |_| true)
+        .differing("def.columns.11.signed", "true", "false")
+        .differing("def.columns.8.type", r#""float""#, r#""double""#);
+    let is_shown = |column: &str| !["data.d", "data.dt", "data.t3", "data.t6"].contains(&column);
+    let newer = wrong(Comparison::masking(&["key._uuid", "pushTs"]), is_shown)
+        .differing("data.d", ABSENT, r#""2024-00-15""#)
+        .differing("data.dt", ABSENT, r#""2024-02-00 01:02:03.500""#);
+    for (run, mut comparison) in [("all", all), ("newer", newer)] {
+        let (theirs, ours, _) = current("mysql84", run);
+        comparison.compare_all(&theirs, &ours);
+        comparison.finish();
+    }
+}
+
+#[test]
+fn mariadbs_json_is_nested_and_system_tables_are_left_out_as_in_the_current_maxwell() {
+    // Neither the dump nor the log has the databases `mysql` and `maxwell`.
+    let all = Comparison::masking(&["key"]).differing("def.charset", r#""latin1""#, "null").differing(
+        "def.charset",
+        r#""utf8mb4""#,
+        "null",
+    );
+    for (run, mut comparison) in [("all", all), ("newer", Comparison::masking(&["pushTs"]))] {
+        let (theirs, ours, warnings) = current("mariadb", run);
+        comparison.compare_all(&theirs, &ours);
+        comparison.finish();
+        assert!(!warnings.contains("left out"), "{warnings}");
+    }
+}
+
+#[test]
+fn a_saved_schema_still_knows_mariadbs_json() {
+    let (folder, mut schema) = (testdata("interop/maxwell/mariadb"), binlogue::Schema::new());
+    schema.read_sql(std::fs::File::open(folder.join("schema.sql")).unwrap(), None).unwrap();
+    let saved: binlogue::Schema = postcard::from_bytes(&postcard::to_allocvec(&schema).unwrap()).unwrap();
+    let reader =
+        Reader::open(folder.join("mysql-bin.000001")).unwrap().with_options(binlogue::Options::new().schema(saved));
+    let older = |message: &Value| message["table"] == "older" && message["type"] == "insert";
+    let ours = values(&try_encode(reader.changes(), "", Output::new()).0).into_iter().find(older).unwrap();
+    let theirs =
+        theirs("maxwell/mariadb/all.jsonl").iter().map(|line| parsed(line)["value"].take()).find(older).unwrap();
+    assert_eq!(ours["data"], theirs["data"]);
+}
+
+#[test]
+fn text_that_is_no_document_cannot_forge_a_field() {
+    let mut log = std::fs::read(testdata("interop/maxwell/mariadb/mysql-bin.000001")).unwrap();
+    let (stored, forged) = (b"\x0b\0\0\0{\"x\":[1,2]}", r#"1,"admin":1"#);
+    let at = log.windows(stored.len()).position(|bytes| bytes == stored).unwrap();
+    let event = Reader::from_bytes(log.clone()).map(Result::unwrap).find(|it| it.end_offset() > at as u64).unwrap();
+    log[at + 4..at + stored.len()].copy_from_slice(forged.as_bytes());
+    let (start, end) = (event.offset() as usize, event.end_offset() as usize - 4);
+    let crc = crc32fast::hash(&log[start..end]);
+    log[end..end + 4].copy_from_slice(&crc.to_le_bytes());
+    let (out, _) = try_encode(Reader::from_bytes(log).changes(), "", Output::new());
+    assert_eq!(values(&out)[0]["data"], json!({"id": 1, "the_doc": forged, "plain": "[1]"}));
 }

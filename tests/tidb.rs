@@ -316,3 +316,20 @@ fn the_command_routes_base64_to_partition_0_of_the_topic() {
         assert_eq!(Vec::from_iter(messages), expected);
     }
 }
+
+#[test]
+fn the_servers_own_database_is_left_out_unless_the_list_is_changed() {
+    let mut changes = changes_of("interop/canal");
+    changes.retain(|change| {
+        change.event().table().is_none_or(|table| !["gone", "wider", "items"].contains(&table.name()))
+    });
+    let messages = encode(&changes);
+    assert!(tables(&messages).count() > 5 && tables(&messages).all(|table| table.database == "shop"));
+    let ignoring = |list| {
+        let mut encoder = TidbEncoder::new();
+        encoder.set("ignore-schemas", list).unwrap();
+        encode_with(&mut encoder, &changes, Output::new())
+    };
+    assert_eq!(ignoring("MySQL, shop,the_end").unwrap().len(), 0);
+    assert_eq!(ignoring("").err().unwrap().table(), Some("mysql.slave_notes"));
+}

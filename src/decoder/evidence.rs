@@ -81,6 +81,7 @@ fn are_alike(one: &TableDefinition, other: &TableDefinition) -> bool {
     use DataType::*;
     let essence = |column: &ColumnDefinition| ColumnDefinition {
         declared_type: String::new(),
+        is_checked_json: false,
         length: column.length.filter(|_| !matches!(column.data_type, TinyInt | SmallInt | MediumInt | Int | BigInt)),
         ..column.clone()
     };

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 use std::sync::Arc;
 
-use super::Output;
+use super::{Draft, Output};
 use crate::change::{Change, Checkpoint};
 use crate::error::{Error, ErrorKind, Result};
 use crate::value::{DateTime, Timestamp};
@@ -32,6 +32,40 @@ pub trait Encoder: Debug + Send {
     /// If the change is damaged, lacks something that the format needs, or has a row that is too large for a
     /// message. `out` then holds only whole messages.
     fn encode(&mut self, change: &Change, out: &mut Output) -> Result<()>;
+
+    /// Does the costly part of [`encode`](Self::encode), which needs no earlier change. So whatever the
+    /// [`state`](Self::state), several encoders can draft any changes at once, while one completes them in order.
+    ///
+    /// `None` if nothing can be done ahead, or if `encode` has an error or a warning to give.
+    ///
+    /// ```
+    /// # #[cfg(feature = "canal")] {
+    /// use binlogue::format::{CanalEncoder, Encoder, Output};
+    ///
+    /// let (mut helper, mut encoder, mut out) = (CanalEncoder::new(), CanalEncoder::new(), Output::new());
+    /// for change in binlogue::Reader::open("testdata/mysql84-shop")?.changes() {
+    ///     let change = change?;
+    ///     // This call can run on another thread.
+    ///     match helper.draft(&change) {
+    ///         Some(draft) => encoder.encode_draft(&change, draft, &mut out)?,
+    ///         None => encoder.encode(&change, &mut out)?,
+    ///     }
+    /// }
+    /// # }
+    /// # Ok::<(), binlogue::Error>(())
+    /// ```
+    fn draft(&mut self, _change: &Change) -> Option<Draft> {
+        None
+    }
+
+    /// The same as [`encode`](Self::encode), given what an encoder with the same settings drafted of `change`.
+    ///
+    /// # Errors
+    ///
+    /// If a row is too large for a message.
+    fn encode_draft(&mut self, change: &Change, _draft: Draft, out: &mut Output) -> Result<()> {
+        self.encode(change, out)
+    }
 
     /// Appends what is still held back when the changes stop inside a transaction, as uncommitted ones can.
     ///
@@ -86,7 +120,8 @@ pub enum State {
     None,
     /// Nothing past the end of a transaction. Any encoder can take any whole transaction.
     Transaction,
-    /// One encoder must take every change, and be [resumed](Encoder::resume) after a restart.
+    /// One encoder must take every change, and be [resumed](Encoder::resume) after a restart. Others can
+    /// [draft](Encoder::draft) for it.
     Stream,
 }
 

@@ -3,6 +3,7 @@
 #[macro_use]
 mod piece;
 
+mod draft;
 mod encoder;
 mod event_info;
 #[cfg(feature = "json")]
@@ -22,6 +23,7 @@ mod snippet;
 pub(crate) mod sql;
 mod text;
 
+pub use draft::Draft;
 pub use encoder::{Encoder, Medium, State, TimeZone};
 pub use event_info::write_event_info;
 #[cfg(feature = "json")]

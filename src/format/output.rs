@@ -16,6 +16,7 @@ pub struct Output {
     routing: Vec<u8>,
     max_message_bytes: Option<usize>,
     pub(super) invalid_values: Vec<Error>,
+    pub(super) warnings: Vec<Error>,
 }
 
 /// `value` is in `bytes`, and the others in `routing`.
@@ -108,6 +109,11 @@ impl Output {
         &self.invalid_values
     }
 
+    /// One for each rows event that was left out because the names of its table's columns are not known.
+    pub fn warnings(&self) -> &[Error] {
+        &self.warnings
+    }
+
     /// Empties the buffer, keeping its memory.
     pub fn clear(&mut self) {
         self.bytes.clear();
@@ -115,6 +121,7 @@ impl Output {
         self.entries.clear();
         self.routing.clear();
         self.invalid_values.clear();
+        self.warnings.clear();
     }
 
     #[inline]

@@ -70,6 +70,8 @@ pub struct ColumnDefinition {
     pub invisible: bool,
     /// How the server computes the column, if it does.
     pub generated: Option<Generated>,
+    /// Whether a dump shows it with `CHECK (json_valid(name))`, which is all that MariaDB keeps of the type JSON.
+    pub(crate) is_checked_json: bool,
 }
 
 impl ColumnDefinition {
@@ -90,7 +92,13 @@ impl ColumnDefinition {
             nullable: true,
             invisible: false,
             generated: None,
+            is_checked_json: false,
         }
+    }
+
+    /// Whether it is JSON, though MariaDB makes that a LONGTEXT.
+    pub(crate) fn is_json(&self) -> bool {
+        self.data_type == DataType::Json || self.is_checked_json || self.declared_type.eq_ignore_ascii_case("json")
     }
 }
 

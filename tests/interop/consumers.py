@@ -12,6 +12,7 @@ from typing import Any
 import connect
 from columns import reading, selected
 from jvm import CAPTURED, java
+from packets import check as check_packets
 
 Row = dict[str, Any]
 Changelog = dict[str, list[tuple[str, Row]]]  # By table, with Flink's names for the kinds.
@@ -150,6 +151,8 @@ def main() -> None:
     binlogue = parser.parse_args().binlogue
     command, tables, failed = java("consumers/ReadMessages.java"), Tables(), False
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as jvm:
+        flat = read(jvm, "FlatMessage", real_messages("canal"), tables)
+        failed |= check_packets(binlogue, lambda ours: faults("FlatMessage", ours, flat, tables))
         for reader, producer in READERS.items():
             ours = read(jvm, reader, our_messages(binlogue, producer), tables)
             excused = {column.rpartition(".")[0] for column in AS_THE_REAL_PRODUCER[reader]}

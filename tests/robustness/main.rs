@@ -6,6 +6,8 @@ mod common;
 mod build;
 mod crc_runs;
 mod damage;
+#[cfg(feature = "cli")]
+mod drafts;
 mod images;
 mod large;
 #[cfg(target_os = "linux")]

@@ -2,8 +2,34 @@
 
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind, Result};
+use crate::event::Event;
+use crate::format::Output;
 use crate::schema::{ColumnDefinition, DataType};
 use crate::table::{Column, Table};
+
+/// The server's own database. A dump seldom has its tables, and cloud vendors write to them.
+pub(super) const SYSTEM_DATABASE: &str = "mysql";
+
+/// What becomes of a table's rows.
+#[derive(Clone, Debug)]
+pub(super) enum Fate<T> {
+    Sent(T),
+    /// The original leaves them out too.
+    Ignored,
+    /// They are left out with a warning, for want of column names.
+    Unnamed,
+}
+
+pub(super) fn lacks_names(table: &Table) -> bool {
+    table.columns().iter().any(|column| column.name().is_none() && column.column_type() != ColumnType::TYPED_ARRAY)
+}
+
+#[cold]
+pub(super) fn warn_of_unnamed(event: &Event, out: &mut Output) {
+    let message = "the table's rows are left out, since the log has no column names; to have them, give its DDL \
+                   (`--schema FILE` or `Options::schema`)";
+    out.warnings.push(event.pinpoint(Error::new(ErrorKind::UnknownDefinition, message)));
+}
 
 /// The definition of each column: its own, or one made from the log's full metadata.
 ///
@@ -22,13 +48,6 @@ pub(super) fn definitions(table: &Table, format: &str) -> Result<Vec<Option<Colu
         }
     };
     table.columns().iter().map(define).collect()
-}
-
-/// Whether Canal takes each column for part of the primary key.
-#[cfg(feature = "canal")]
-pub(super) fn canal_key(table: &Table) -> Vec<bool> {
-    let row_id = table.assumed_row_id();
-    (0..table.columns().len()).map(|index| table.primary_key().contains(&index) || row_id == Some(index)).collect()
 }
 
 /// The type is spelt as `SHOW CREATE TABLE` spells it on MySQL 8.4, as far as the log tells.

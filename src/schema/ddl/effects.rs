@@ -54,7 +54,8 @@ pub(super) fn of_alter(
 fn modification(old: &ColumnDefinition, Link { new, clause, .. }: &Link<'_>) -> Option<Effect> {
     // A definition keeps neither an expression nor AUTO_INCREMENT, which numbers the zeros.
     let is_computed = clause.is_some_and(|clause| clause.counts_up || new.generated.is_some());
-    let as_new = ColumnDefinition { name: new.name.clone(), declared_type: new.declared_type.clone(), ..old.clone() };
+    let (name, declared_type) = (new.name.clone(), new.declared_type.clone());
+    let as_new = ColumnDefinition { name, declared_type, is_checked_json: new.is_checked_json, ..old.clone() };
     let keeps_values = !is_computed && (new.nullable || !old.nullable) && holds_all(old, new);
     (is_computed || as_new != **new).then(|| Effect::ColumnModified { column: (*new).clone(), keeps_values })
 }

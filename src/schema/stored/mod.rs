@@ -19,6 +19,8 @@ use super::{ColumnDefinition, DataType, Generated, KeyDefinition, Schema, TableD
 use crate::value::Charset;
 
 const VERSION: u32 = 2;
+/// Stands for `is_checked_json` as the label of a column of text, where older releases take no notice of it.
+const CHECKED_JSON: &str = "json_valid";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Schema")]
@@ -249,7 +251,7 @@ impl From<ColumnDefinition> for StoredColumn {
             scale: column.scale,
             unsigned: column.unsigned,
             charset: column.charset.map(ByName),
-            labels: column.labels,
+            labels: if column.is_checked_json { vec![CHECKED_JSON.to_owned()] } else { column.labels },
             nullable: column.nullable,
             invisible: column.invisible,
             generated: column.generated.map(ByName),
@@ -259,6 +261,8 @@ impl From<ColumnDefinition> for StoredColumn {
 
 impl From<StoredColumn> for ColumnDefinition {
     fn from(column: StoredColumn) -> Self {
+        let is_checked_json =
+            column.labels == [CHECKED_JSON] && !matches!(column.data_type.0, DataType::Enum | DataType::Set);
         Self {
             name: column.name,
             data_type: column.data_type.get(),
@@ -267,10 +271,11 @@ impl From<StoredColumn> for ColumnDefinition {
             scale: column.scale,
             unsigned: column.unsigned,
             charset: column.charset.map(ByName::get),
-            labels: column.labels,
+            labels: if is_checked_json { Vec::new() } else { column.labels },
             nullable: column.nullable,
             invisible: column.invisible,
             generated: column.generated.map(ByName::get),
+            is_checked_json,
         }
     }
 }

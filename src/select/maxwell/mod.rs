@@ -11,7 +11,14 @@ use crate::error::Result;
 use crate::event::{Cell, RowChange};
 use crate::table::Table;
 
-const OWN_DATABASE: &str = "maxwell";
+pub(crate) const OWN_DATABASE: &str = "maxwell";
+/// The one table of Maxwell's own database whose inserts it sends.
+pub(crate) const BOOTSTRAP: &str = "bootstrap";
+
+/// Whether it is one of RDS's tables that Maxwell always leaves out.
+pub(crate) fn is_heartbeat(database: &str, table: &str) -> bool {
+    database == "mysql" && (table == "ha_health_check" || table.starts_with("rds_heartbeat"))
+}
 
 impl Selection {
     /// Selects changes as Maxwell's `filter` does, such as `exclude: *.*, include: shop.orders.status = paid`.
@@ -58,7 +65,7 @@ impl MaxwellFilter {
     }
 
     fn is_blacklisted(&self, database: &str, table: &str) -> bool {
-        database == "mysql" && (table == "ha_health_check" || table.starts_with("rds_heartbeat"))
+        is_heartbeat(database, table)
             || self.rules_for(database, table).any(|rule| rule.kind == Kind::Blacklist && rule.column.is_none())
     }
 
@@ -72,7 +79,7 @@ impl MaxwellFilter {
     pub(super) fn tests_for(&self, table: &Table) -> Option<MaxwellTests> {
         let (database, name) = (table.database(), table.name());
         if database == OWN_DATABASE {
-            return (name == "bootstrap").then(|| MaxwellTests { only_inserts: true, ..MaxwellTests::default() });
+            return (name == BOOTSTRAP).then(|| MaxwellTests { only_inserts: true, ..MaxwellTests::default() });
         }
         let by_value = self.rules_for(database, name).map_while(|rule| Some((rule.kind, rule.column.as_ref()?)));
         let by_value = by_value.filter_map(|(kind, (name, pattern))| {

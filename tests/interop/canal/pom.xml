@@ -18,5 +18,10 @@
       <artifactId>connector.core</artifactId>
       <version>1.1.7</version>
     </dependency>
+    <dependency>
+      <groupId>com.alibaba.otter</groupId>
+      <artifactId>connector.kafka</artifactId>
+      <version>1.1.7</version>
+    </dependency>
   </dependencies>
 </project>

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::task::Poll;
 
-use binlogue::format::{Encoder, Output};
+use binlogue::format::{Draft, Encoder, Output};
 use binlogue::{Change, ChangeKind, Changes, Checkpoint, Error, ErrorKind, Ranges, Result, Split};
 
 use super::interrupt::Interrupt;
@@ -15,7 +15,7 @@ use crate::source::Source;
 
 /// Reading runs ahead of printing, so nothing may be said or saved until the changes before it are encoded.
 enum Step {
-    Change(Change),
+    Change(Change, Option<Draft>),
     Note(Note),
     Checkpoint(Option<Box<Checkpoint>>),
 }
@@ -25,6 +25,8 @@ pub enum Note {
     Warning(String),
     /// Each thread finds a table's assumptions, and they are said once.
     Assumption(String),
+    /// Rows that the format leaves out. It is said once for each table.
+    LeftOut(Error),
     Fault(Error),
 }
 
@@ -54,6 +56,17 @@ impl Batch {
         self.steps.is_empty()
     }
 
+    /// Drafts changes until the drafts have `enough` bytes, for a format whose one encoder must see them all.
+    pub fn draft(&mut self, encoder: &mut dyn Encoder, enough: usize) {
+        let mut size = 0;
+        for step in &mut self.steps {
+            if let (Step::Change(change, draft), true) = (step, size < enough) {
+                *draft = encoder.draft(change);
+                size += draft.as_ref().map_or(0, Draft::size);
+            }
+        }
+    }
+
     /// Encodes changes until `out` has `enough` bytes. An error ends the batch, and is what comes after it.
     pub fn encode(&mut self, encoder: &mut dyn Encoder, out: &mut Output, enough: usize) {
         let mut passed = 0;
@@ -63,10 +76,14 @@ impl Batch {
             }
             passed += 1;
             match step {
-                Step::Change(change) => {
-                    let known = out.invalid_values().len();
-                    let encoded = encoder.encode(change, out);
-                    self.notes.extend(out.invalid_values()[known..].iter().cloned().map(Note::Fault));
+                Step::Change(change, draft) => {
+                    let (faults, warnings) = (out.invalid_values().len(), out.warnings().len());
+                    let encoded = match draft.take() {
+                        Some(draft) => encoder.encode_draft(change, draft, out),
+                        None => encoder.encode(change, out),
+                    };
+                    self.notes.extend(out.invalid_values()[faults..].iter().cloned().map(Note::Fault));
+                    self.notes.extend(out.warnings()[warnings..].iter().cloned().map(Note::LeftOut));
                     if encoded.is_err() {
                         (passed, self.after) = (self.steps.len(), AfterBatch::End(encoded));
                         break;
@@ -150,7 +167,7 @@ impl Batches {
             _ if self.needs_all => {}
             _ => return,
         }
-        self.steps.push(Step::Change(change));
+        self.steps.push(Step::Change(change, None));
     }
 
     fn note(&mut self, note: Note) {

@@ -61,12 +61,13 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
     let interrupt = checkpoint.is_some().then(Interrupt::catch).transpose()?;
     let batches = Batches::new(changes, source, interrupt.clone(), !is_stateless);
     let new_worker = move || {
-        let encoder = is_stateless.then(|| format.encoder(source).ok()).flatten();
+        let encoder = (source.threads() > 1).then(|| format.encoder(source).ok()).flatten();
         BatchEncoder { encoder, out: format.output() }
     };
     let is_held = encoder.medium() == Medium::Script && !source.follows() && checkpoint.is_none();
     let held = is_held.then(|| tempfile::spooled_tempfile(MAX_HELD_IN_MEMORY));
-    let printer = Printer { encoder, format, checkpoint, report, held, assumptions: HashSet::new() };
+    let printer =
+        Printer { encoder, format, checkpoint, report, held, assumptions: HashSet::new(), left_out: HashSet::new() };
     parallel::in_order(source.threads(), batches, new_worker, printer)?;
     format.warn_of_columns(report);
     // A signal is the ordinary end of following.

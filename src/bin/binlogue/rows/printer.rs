@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 
 use binlogue::Result;
-use binlogue::format::{Encoder, Output};
+use binlogue::format::{Encoder, Output, State};
 use tempfile::SpooledTempFile;
 
 use super::batch::{AfterBatch, Batch, Note};
@@ -30,6 +30,8 @@ pub struct Printer {
     pub assumptions: HashSet<String>,
     /// Where a script waits until it is known to be whole.
     pub held: Option<SpooledTempFile>,
+    /// The tables that a warning has said are left out.
+    pub left_out: HashSet<String>,
 }
 
 impl Printer {
@@ -40,6 +42,11 @@ impl Printer {
                 Note::Warning(warning) => self.report.warn(warning),
                 Note::Assumption(warning) if self.assumptions.insert(warning.clone()) => self.report.warn(warning),
                 Note::Assumption(_) => {}
+                Note::LeftOut(warning) => {
+                    if self.left_out.insert(warning.table().unwrap_or_default().to_owned()) {
+                        self.report.warn(warning);
+                    }
+                }
                 Note::Fault(error) => self.report.fault(&error),
             }
         }
@@ -77,7 +84,7 @@ impl Printer {
 }
 
 pub struct BatchEncoder {
-    /// `None` if the format's messages depend on earlier changes.
+    /// `None` on one thread, where working ahead would only cost a copy.
     pub encoder: Option<Box<dyn Encoder>>,
     pub out: Output,
 }
@@ -88,8 +95,10 @@ impl Worker for BatchEncoder {
 
     fn prepare(&mut self, batch: &mut Batch) {
         // Nothing runs beside a huge batch, and each thread's encoder would keep buffers of its size.
-        if let Some(encoder) = self.encoder.as_mut().filter(|_| !batch.is_huge) {
-            batch.encode(encoder.as_mut(), &mut self.out, MAX_ENCODED_AHEAD);
+        let Some(encoder) = self.encoder.as_deref_mut().filter(|_| !batch.is_huge) else { return };
+        match encoder.state() {
+            State::None => batch.encode(encoder, &mut self.out, MAX_ENCODED_AHEAD),
+            _ => batch.draft(encoder, MAX_ENCODED_AHEAD),
         }
     }
 

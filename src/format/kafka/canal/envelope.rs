@@ -1,4 +1,4 @@
-//! The fields that every message has. They are in alphabetical order, so those that vary stand between them.
+//! The fields that every message has. A `FlatMessage`'s are in alphabetical order, so those that vary stand between them.
 
 use crate::digits::Sink;
 use crate::event::Event;
@@ -6,18 +6,22 @@ use crate::format::json_text::put_string;
 use crate::format::kafka::clock::wall_clock;
 
 pub(super) struct Envelope<'a> {
-    database: &'a str,
-    table: &'a str,
-    kind: &'static str,
+    pub(super) event: &'a Event,
+    pub(super) database: &'a str,
+    pub(super) table: &'a str,
+    pub(super) kind: &'static str,
     id: u64,
-    gtid: &'a str,
-    event_millis: u64,
+    pub(super) gtid: &'a str,
 }
 
 impl<'a> Envelope<'a> {
-    pub(super) fn new(event: &Event, names: [&'a str; 2], kind: &'static str, id: u64, gtid: &'a str) -> Self {
+    pub(super) fn new(event: &'a Event, names: [&'a str; 2], kind: &'static str, id: u64, gtid: &'a str) -> Self {
         let [database, table] = names;
-        Self { database, table, kind, id, gtid, event_millis: u64::from(event.header().time().seconds()) * 1000 }
+        Self { event, database, table, kind, id, gtid }
+    }
+
+    pub(super) fn event_millis(&self) -> u64 {
+        u64::from(self.event.header().time().seconds()) * 1000
     }
 
     /// From `database` to `isDdl`.
@@ -25,7 +29,7 @@ impl<'a> Envelope<'a> {
         out.put(*b",\"database\":");
         put_string(self.database, out);
         out.put(*b",\"es\":");
-        out.put_number(self.event_millis);
+        out.put_number(self.event_millis());
         out.put(*b",\"gtid\":");
         put_string(self.gtid, out);
         out.put(*b",\"id\":");

@@ -2,13 +2,13 @@
 
 use std::num::NonZeroU32;
 
+use super::prepared::Field;
 use crate::error::Result;
 use crate::format::Message;
 use crate::format::kafka::java::{bucket, java_hash};
 use crate::format::kafka::settings::{invalid, number};
-use crate::format::kafka::table::canal_key;
 use crate::select::canal::CanalPattern;
-use crate::table::Table;
+use crate::table::{Column, Table};
 
 #[derive(Clone, Debug)]
 pub(super) struct Routing {
@@ -16,6 +16,8 @@ pub(super) struct Routing {
     partition: u32,
     partitions: NonZeroU32,
     pub(super) hashes_database: bool,
+    /// `flatMessage=false`, which has its own way to match the names of columns.
+    pub(super) is_protobuf: bool,
     hash_rules: Vec<(Name, HashBy)>,
     /// With no topic, the name that matched is the topic.
     topic_rules: Vec<(Name, Option<String>)>,
@@ -34,6 +36,21 @@ enum HashBy {
 pub(super) enum Partitioner {
     Fixed(u32),
     Hash { seed: i32, columns: Vec<bool>, partitions: u32 },
+}
+
+impl Partitioner {
+    #[inline(always)]
+    pub(super) fn hashes(&self, column: &Column) -> bool {
+        matches!(self, Self::Hash { columns, .. } if columns.get(column.index()) == Some(&true))
+    }
+
+    /// `hash` is that of the row's columns.
+    pub(super) fn partition(&self, hash: i32) -> u32 {
+        match *self {
+            Self::Fixed(partition) => partition,
+            Self::Hash { seed, partitions, .. } => bucket(seed ^ hash, partitions),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +92,7 @@ impl Default for Routing {
             partition: 0,
             partitions: NonZeroU32::MIN,
             hashes_database: true,
+            is_protobuf: false,
             hash_rules: Vec::new(),
             topic_rules: Vec::new(),
             topic_partitions: Vec::new(),
@@ -147,23 +165,31 @@ impl Routing {
         found.as_ref().unwrap_or(&self.topic).replace('.', "_")
     }
 
+    /// Whether entries are dealt into topics or partitions, which leaves none to begin or end a transaction.
+    pub(super) fn sorts_entries(&self) -> bool {
+        !self.topic_rules.is_empty() || !self.hash_rules.is_empty()
+    }
+
     /// The partition of whatever no hash rule applies to.
     pub(super) fn fixed_partition(&self) -> u32 {
         if self.hash_rules.is_empty() { self.partition } else { 0 }
     }
 
-    pub(super) fn partitioner(&self, table: &Table, topic: &str) -> Partitioner {
+    pub(super) fn partitioner(&self, table: &Table, fields: &[Option<Field>], topic: &str) -> Partitioner {
         let name = format!("{}.{}", table.database(), table.name());
         let own_count = self.topic_partitions.iter().find(|(rule, _)| rule.matches(topic));
         let partitions = own_count.map_or(self.partitions, |&(_, count)| count).get();
-        let all = table.columns().iter();
+        let those = |test: &dyn Fn(&Field) -> bool| fields.iter().map(|it| it.as_ref().is_some_and(test)).collect();
         let columns = match self.hash_rules.iter().find(|(rule, _)| rule.matches(&name)).map(|(_, by)| by) {
             None => return Partitioner::Fixed(self.fixed_partition()),
             Some(HashBy::Table) => return Partitioner::Fixed(bucket(java_hash(table.name()), partitions)),
-            Some(HashBy::PrimaryKey) => canal_key(table),
+            Some(HashBy::PrimaryKey) => those(&|field| field.is_key),
+            Some(HashBy::Columns(names)) if self.is_protobuf => {
+                those(&|field| names.iter().any(|name| name.to_lowercase() == field.name.to_lowercase()))
+            }
             // A column that is listed twice cancels itself.
             Some(HashBy::Columns(names)) => {
-                all.map(|column| names.iter().filter(|name| column.name() == Some(name)).count() % 2 == 1).collect()
+                those(&|field| names.iter().filter(|name| **name == field.name).count() % 2 == 1)
             }
         };
         let seed = if self.hashes_database { java_hash(table.database()) } else { 0 };

@@ -23,12 +23,19 @@ pub(super) enum Class {
     Xa,
 }
 
+impl Class {
+    pub(super) fn is_ddl(self) -> bool {
+        matches!(self, Self::TableDdl | Self::OtherDdl)
+    }
+}
+
 pub(super) struct Statement<'a> {
     pub(super) class: Class,
     pub(super) kind: &'static str,
     pub(super) database: String,
     pub(super) table: String,
-    sql: Cow<'a, str>,
+    pub(super) default_database: String,
+    pub(super) sql: Cow<'a, str>,
 }
 
 pub(super) fn kind_of(operation: Operation) -> &'static str {
@@ -41,7 +48,7 @@ pub(super) fn kind_of(operation: Operation) -> &'static str {
 
 impl<'a> Statement<'a> {
     fn new(class: Class, kind: &'static str, sql: Cow<'a, str>) -> Self {
-        Self { class, kind, database: String::new(), table: String::new(), sql }
+        Self { class, kind, database: String::new(), table: String::new(), default_database: String::new(), sql }
     }
 
     /// `event` is a `Rows_query` or an `Annotate_rows`. Neither says which character set `sql` is in.
@@ -57,6 +64,11 @@ impl<'a> Statement<'a> {
 
     /// `None` for what Canal does not send, such as `GRANT`.
     pub(super) fn of_query(event: &Event, query: &Query<'a>) -> Option<Self> {
+        let default_database = query.database().map(Cow::into_owned).unwrap_or_default();
+        Some(Self { default_database, ..Self::classify(event, query)? })
+    }
+
+    fn classify(event: &Event, query: &Query<'a>) -> Option<Self> {
         let sql = query.sql_text().unwrap_or_else(|_| String::from_utf8_lossy(query.sql()));
         if let Some(change) = event.schema_changes().first() {
             return Self::of_ddl(change, sql);
@@ -71,7 +83,7 @@ impl<'a> Statement<'a> {
             _ => (Class::Dml, verb),
         };
         let database = database.or_else(|| query.database().map(Cow::into_owned)).unwrap_or_default();
-        Some(Self { class, kind, database, table, sql })
+        Some(Self { database, table, ..Self::new(class, kind, sql) })
     }
 
     fn of_ddl(change: &SchemaChange, sql: Cow<'a, str>) -> Option<Self> {
@@ -90,7 +102,7 @@ impl<'a> Statement<'a> {
         let (database, table) =
             renamed_to.unwrap_or_else(|| (change.database.clone(), change.table.clone().unwrap_or_default()));
         let class = if change.table.is_some() { Class::TableDdl } else { Class::OtherDdl };
-        Some(Self { class, kind, database, table, sql })
+        Some(Self { database, table, ..Self::new(class, kind, sql) })
     }
 
     pub(super) fn of_xa_outcome(change: &'a Change) -> Option<Self> {
@@ -101,11 +113,11 @@ impl<'a> Statement<'a> {
         Some(Self::new(Class::Xa, kind, String::from_utf8_lossy(query.sql())))
     }
 
-    /// Writes the message, without ending it.
+    /// Writes the `FlatMessage`, without ending it.
     pub(super) fn put(&self, envelope: &Envelope<'_>, out: &mut Output) {
         let start = out.bytes.len();
         out.put("{\"data\":null");
-        envelope.put_middle(matches!(self.class, Class::TableDdl | Class::OtherDdl), &mut out.bytes);
+        envelope.put_middle(self.class.is_ddl(), &mut out.bytes);
         out.put(",\"mysqlType\":null,\"old\":null,\"pkNames\":null,\"sql\":");
         let mut end = b",\"sqlType\":null".to_vec();
         envelope.put_end(&mut end);

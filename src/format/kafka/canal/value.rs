@@ -9,31 +9,47 @@ use crate::format::kafka::java_json::put_canal_json;
 use crate::schema::DataType;
 use crate::value::{Decimal, Value};
 
-/// Appends a JSON string, or `null`.
+/// As a JSON string, or `null`.
+pub(super) const JSON: bool = true;
+/// As it is, with nothing for NULL.
+pub(super) const PLAIN: bool = false;
+
 #[inline(always)]
-pub(super) fn put_value(value: Value<'_>, zone: &TimeZone, out: &mut Vec<u8>) -> Result<()> {
+fn put_bare<const QUOTED: bool>(out: &mut Vec<u8>, put: impl FnOnce(&mut Vec<u8>)) {
+    if QUOTED { put_quoted(out, put) } else { put(out) }
+}
+
+#[inline(always)]
+fn put_text<const QUOTED: bool>(text: &str, out: &mut Vec<u8>) {
+    if QUOTED { put_string(text, out) } else { out.extend_from_slice(text.as_bytes()) }
+}
+
+/// Appends the value's string.
+#[inline(always)]
+pub(super) fn put_value<const QUOTED: bool>(value: Value<'_>, zone: &TimeZone, out: &mut Vec<u8>) -> Result<()> {
     match value {
-        Value::Null => out.put(*b"null"),
-        Value::Int(int) => put_quoted(out, |out| int.put_text(out)),
-        Value::Float(float) => put_quoted(out, |out| put_java_float(float, out)),
-        Value::Double(double) => put_quoted(out, |out| put_java_float(double, out)),
-        Value::Decimal(decimal) => put_quoted(out, |out| put_decimal(decimal, out)),
-        Value::Bit(bit) => put_quoted(out, |out| bit.put_text(out)),
-        Value::Year(year) => put_quoted(out, |out| out.put_padded(year.into(), 4)),
-        Value::Date(date) => put_quoted(out, |out| date.put_text(out)),
-        Value::Time(time) => put_quoted(out, |out| time.put_text(out)),
-        Value::DateTime(datetime) => put_quoted(out, |out| datetime.put_text(out)),
-        Value::Timestamp(timestamp) => put_quoted(out, |out| zone.local(timestamp).put_text(out)),
-        Value::Enum(value) => put_quoted(out, |out| out.put_number(value.index().into())),
-        Value::Set(set) => put_quoted(out, |out| out.put_number(set.bits())),
-        Value::Str(string) if string.is_binary() => put_bytes(&string.to_bytes()?, out),
-        Value::Str(string) => put_string(&string.as_text()?.map_or_else(|| string.to_str(), Ok)?, out),
-        Value::Geometry(geometry) => put_bytes(geometry.as_bytes(), out),
-        Value::Vector(vector) => put_bytes(vector.as_bytes(), out),
+        Value::Null if QUOTED => out.put(*b"null"),
+        Value::Null => {}
+        Value::Int(int) => put_bare::<QUOTED>(out, |out| int.put_text(out)),
+        Value::Float(float) => put_bare::<QUOTED>(out, |out| put_java_float(float, out)),
+        Value::Double(double) => put_bare::<QUOTED>(out, |out| put_java_float(double, out)),
+        Value::Decimal(decimal) => put_bare::<QUOTED>(out, |out| put_decimal(decimal, out)),
+        Value::Bit(bit) => put_bare::<QUOTED>(out, |out| bit.put_text(out)),
+        Value::Year(year) => put_bare::<QUOTED>(out, |out| out.put_padded(year.into(), 4)),
+        Value::Date(date) => put_bare::<QUOTED>(out, |out| date.put_text(out)),
+        Value::Time(time) => put_bare::<QUOTED>(out, |out| time.put_text(out)),
+        Value::DateTime(datetime) => put_bare::<QUOTED>(out, |out| datetime.put_text(out)),
+        Value::Timestamp(timestamp) => put_bare::<QUOTED>(out, |out| zone.local(timestamp).put_text(out)),
+        Value::Enum(value) => put_bare::<QUOTED>(out, |out| out.put_number(value.index().into())),
+        Value::Set(set) => put_bare::<QUOTED>(out, |out| out.put_number(set.bits())),
+        Value::Str(string) if string.is_binary() => put_bytes::<QUOTED>(&string.to_bytes()?, out),
+        Value::Str(string) => put_text::<QUOTED>(&string.as_text()?.map_or_else(|| string.to_str(), Ok)?, out),
+        Value::Geometry(geometry) => put_bytes::<QUOTED>(geometry.as_bytes(), out),
+        Value::Vector(vector) => put_bytes::<QUOTED>(vector.as_bytes(), out),
         Value::Json(json) => {
             let mut text = Vec::new();
             put_canal_json(json, &mut text)?;
-            put_string(&String::from_utf8_lossy(&text), out);
+            put_text::<QUOTED>(&String::from_utf8_lossy(&text), out);
         }
         Value::JsonDiffs(_) => {
             let message = "a partial JSON update has no document to apply to; run the server with \
@@ -58,18 +74,19 @@ fn latin1(bytes: &[u8]) -> String {
     bytes.iter().copied().map(char::from).collect()
 }
 
-fn put_bytes(bytes: &[u8], out: &mut Vec<u8>) {
-    put_string(&latin1(bytes), out);
+fn put_bytes<const QUOTED: bool>(bytes: &[u8], out: &mut Vec<u8>) {
+    put_text::<QUOTED>(&latin1(bytes), out);
 }
 
 /// The hash of the string that Canal has for `value`, even where that is not the right one, so that a key keeps its
 /// partition. `written` is what `put_value` gave.
-pub(super) fn hash(value: Value<'_>, written: &[u8]) -> i32 {
+pub(super) fn hash<const QUOTED: bool>(value: Value<'_>, written: &[u8]) -> i32 {
     match value {
         Value::Null => 0,
         Value::Str(string) if string.is_binary() => java_hash(&latin1(string.logged_bytes())),
         Value::Str(string) => java_hash(&String::from_utf8_lossy(string.logged_bytes())),
-        _ => serde_json::from_slice::<String>(written).map_or(0, |text| java_hash(&text)),
+        _ if QUOTED => serde_json::from_slice::<String>(written).map_or(0, |text| java_hash(&text)),
+        _ => java_hash(&String::from_utf8_lossy(written)),
     }
 }
 

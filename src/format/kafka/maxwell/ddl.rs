@@ -3,21 +3,26 @@
 use super::routing::{PartitionBy, put_random_uuid, topic};
 use super::rows::put_position;
 use super::settings::Settings;
-use super::value::put_strings;
+use super::value::{is_json, put_strings};
 use crate::change::Change;
 use crate::digits::Sink;
 use crate::error::{Error, ErrorKind, Result};
 use crate::format::json_text::{close, put_optional_string, put_string};
 use crate::format::{Message, Output};
 use crate::schema::{ColumnDefinition, DataType, SchemaChange, SchemaChangeKind, TableDefinition};
+use crate::select::maxwell::is_heartbeat;
+use crate::server::Server;
 use crate::sql::tokens;
 use crate::value::Charset;
 
 pub(super) fn encode(change: &Change, settings: &Settings, out: &mut Output) -> Result<()> {
     let Some(query) = change.statement()? else { return Ok(()) };
     for step in change.event().schema_changes() {
+        if step.table.as_ref().is_some_and(|table| is_heartbeat(&step.database, table)) {
+            continue;
+        }
         let Some(kind) = message_type(step, query.sql()) else { continue };
-        put_step(kind, step, &mut out.bytes)?;
+        put_step(kind, step, change.event().format().server, &mut out.bytes)?;
         out.put(",\"ts\":");
         out.bytes.put_number(u64::from(change.event().header().time().seconds()) * 1_000);
         put_field(
@@ -56,7 +61,7 @@ fn message_type(step: &SchemaChange, sql: &[u8]) -> Option<&'static str> {
     })
 }
 
-fn put_step(kind: &str, step: &SchemaChange, out: &mut Vec<u8>) -> Result<()> {
+fn put_step(kind: &str, step: &SchemaChange, server: Server, out: &mut Vec<u8>) -> Result<()> {
     out.put(*b"{\"type\":");
     put_string(kind, out);
     put_field("database", Some(&step.database), out);
@@ -77,35 +82,36 @@ fn put_step(kind: &str, step: &SchemaChange, out: &mut Vec<u8>) -> Result<()> {
     };
     if step.kind != SchemaChangeKind::CreateTable {
         out.put(*b",\"old\":");
-        put_table(&step.database, table, step.before.as_ref().ok_or_else(unknown)?, out);
+        put_table(&step.database, table, step.before.as_ref().ok_or_else(unknown)?, server, out);
     }
     let (database, table) =
         step.renamed_to.as_ref().map_or((&step.database, table), |(database, table)| (database, table));
     out.put(*b",\"def\":");
-    put_table(database, table, step.after.as_ref().ok_or_else(unknown)?, out);
+    put_table(database, table, step.after.as_ref().ok_or_else(unknown)?, server, out);
     Ok(())
 }
 
-fn put_table(database: &str, name: &str, table: &TableDefinition, out: &mut Vec<u8>) {
+fn put_table(database: &str, name: &str, table: &TableDefinition, server: Server, out: &mut Vec<u8>) {
     out.put(*b"{\"database\":");
     put_string(database, out);
     put_charset(table.charset, out);
     put_field("table", Some(name), out);
     out.put(*b",\"columns\":");
     let start = out.len();
-    table.columns.iter().for_each(|column| put_column(column, out));
+    table.columns.iter().for_each(|column| put_column(column, server, out));
     close(start, *b"[]", out);
     out.put(*b",\"primary-key\":");
     put_strings(table.primary_key().into_iter().flat_map(|key| &key.columns).map(String::as_str), out);
     out.push(b'}');
 }
 
-fn put_column(column: &ColumnDefinition, out: &mut Vec<u8>) {
+fn put_column(column: &ColumnDefinition, server: Server, out: &mut Vec<u8>) {
     use DataType::*;
+    let data_type = if is_json(column, server) { Json } else { column.data_type };
     out.put(*b",{\"type\":");
-    put_string(column.data_type.name(), out);
+    put_string(data_type.name(), out);
     put_field("name", Some(&column.name), out);
-    match column.data_type {
+    match data_type {
         TinyInt | SmallInt | MediumInt | Int | BigInt => {
             out.extend_from_slice(if column.unsigned { b",\"signed\":false" } else { b",\"signed\":true" });
         }

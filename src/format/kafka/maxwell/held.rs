@@ -1,7 +1,8 @@
-//! The one row that waits to learn whether it is its transaction's last.
+//! Numbering the rows of a transaction, of which one waits to learn whether it is the last.
 
 use std::sync::Arc;
 
+use super::rows::EventText;
 use super::settings::Settings;
 use crate::change::{Change, ChangeKind};
 use crate::digits::Sink;
@@ -10,21 +11,30 @@ use crate::format::{Message, Output};
 
 #[derive(Debug, Default)]
 pub(super) struct Held {
-    /// Where the row is from. It outlasts the row, so that it is cloned once for each event.
-    pub(super) change: Option<Change>,
-    pub(super) is_waiting: bool,
-    /// The message up to `xid`.
-    pub(super) head: Vec<u8>,
-    /// The message after `xoffset` or `commit`.
-    pub(super) tail: Vec<u8>,
-    pub(super) topic: String,
-    pub(super) key: Vec<u8>,
-    pub(super) partition: u32,
-    /// How many of the transaction's rows came before it.
+    /// Where `event` is from, while its last row waits.
+    change: Option<Change>,
+    event: EventText,
+    /// How many of the transaction's rows have been written.
     xoffset: u64,
 }
 
 impl Held {
+    /// Writes every row but the last. `event` is left with old buffers, to be filled again.
+    pub(super) fn add(
+        &mut self,
+        change: &Change,
+        event: &mut EventText,
+        settings: &Settings,
+        out: &mut Output,
+    ) -> Result<()> {
+        let Some(last) = event.rows.len().checked_sub(1) else { return Ok(()) };
+        self.release(false, settings, out)?;
+        std::mem::swap(&mut self.event, event);
+        (0..last).try_for_each(|index| self.put(change, index, false, settings, out))?;
+        self.change = Some(change.clone());
+        Ok(())
+    }
+
     /// An uncommitted row does not know its transaction's `xid`, but the commit does.
     pub(super) fn learn_xid(&mut self, end: &Change) {
         if let Some(change) = self.change.as_mut().filter(|_| end.kind() == ChangeKind::Commit) {
@@ -34,17 +44,23 @@ impl Held {
 
     pub(super) fn end_transaction(&mut self, committed: bool, settings: &Settings, out: &mut Output) -> Result<()> {
         let released = self.release(committed, settings, out);
-        (self.change, self.xoffset) = (None, 0);
+        self.xoffset = 0;
         released
     }
 
     /// Writes the row, if one is waiting.
     #[inline]
     pub(super) fn release(&mut self, commits: bool, settings: &Settings, out: &mut Output) -> Result<()> {
-        let (true, Some(change)) = (std::mem::take(&mut self.is_waiting), &self.change) else { return Ok(()) };
-        out.put(&self.head);
+        let Some(change) = self.change.take() else { return Ok(()) };
+        self.put(&change, self.event.rows.len().saturating_sub(1), commits, settings, out)
+    }
+
+    fn put(&mut self, from: &Change, index: usize, commits: bool, settings: &Settings, out: &mut Output) -> Result<()> {
+        let EventText { head, topic, text, rows } = &self.event;
+        let Some(row) = rows.get(index) else { return Ok(()) };
+        out.put(head);
         if settings.commit_info {
-            if let Some(xid) = change.transaction().xid() {
+            if let Some(xid) = from.transaction().xid() {
                 out.put(",\"xid\":");
                 out.bytes.put_number(xid);
             }
@@ -55,10 +71,10 @@ impl Held {
                 out.bytes.put_number(self.xoffset);
             }
         }
-        out.put(&self.tail);
+        out.put(text.get(row.tail.clone()).unwrap_or_default());
         self.xoffset += 1;
-        let (topic, key) = (Some(self.topic.as_str()), Some(self.key.as_slice()));
-        let route = Message { topic, partition: Some(self.partition), key, ..Message::default() };
-        out.end_routed_line(route).map_err(|error| change.event().pinpoint(error))
+        let key = text.get(row.key.clone());
+        let route = Message { topic: Some(topic), partition: Some(row.partition), key, ..Message::default() };
+        out.end_routed_line(route).map_err(|error| from.event().pinpoint(error))
     }
 }

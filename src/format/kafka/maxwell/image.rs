@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::prepared::Prepared;
 use super::settings::Settings;
-use super::value::{hashed_text, put_value};
+use super::value::{hashed_text, put_json_text, put_value};
 use crate::error::Result;
 use crate::format::json_text::close;
 use crate::value::Value;
@@ -52,9 +52,15 @@ impl ImageText {
         let start = self.text.len();
         table.keys.put(index, &mut self.text);
         let value_start = self.text.len();
-        put_value(value, settings.null_zerodates, &mut self.text)?;
+        let is_document = match value {
+            Value::Str(string) if role.is_json => put_json_text(&string.to_str()?, &mut self.text),
+            _ => {
+                put_value(value, settings.null_zerodates, &mut self.text)?;
+                matches!(value, Value::Json(document) if !document.as_bytes().is_empty())
+            }
+        };
         let json = self.text.get(value_start..).unwrap_or_default();
-        let is_null = json == NULL && !matches!(value, Value::Json(document) if !document.as_bytes().is_empty());
+        let is_null = json == NULL && !is_document;
         *member = Some(Member { start, value: value_start..self.text.len(), is_null });
         self.has_hidden |= !role.shown;
         if role.hashed && !is_null {

@@ -12,12 +12,14 @@ mod wkt;
 
 use self::held::Held;
 use self::prepared::Prepared;
-use self::rows::Scratch;
+use self::rows::{EventText, Scratch};
 use self::settings::Settings;
+use super::table::{Fate, warn_of_unnamed};
 use crate::change::{Change, ChangeKind};
 use crate::error::Result;
+use crate::event::Rows;
 use crate::format::per_table::PerTable;
-use crate::format::{Encoder, Medium, Output, State};
+use crate::format::{Draft, Encoder, Medium, Output, State};
 
 /// Writes the messages of Maxwell's Kafka producer, with its keys, topics and partitions.
 ///
@@ -35,7 +37,7 @@ use crate::format::{Encoder, Medium, Output, State};
 #[derive(Debug, Default)]
 pub struct MaxwellEncoder {
     settings: Settings,
-    tables: PerTable<Prepared>,
+    tables: PerTable<Fate<Prepared>>,
     held: Held,
     scratch: Scratch,
 }
@@ -45,25 +47,60 @@ impl MaxwellEncoder {
     pub fn new() -> Self {
         Self::default()
     }
+
+    /// Fills `scratch`, if the rows are sent. The inner error is that of a row, and leaves the rows before it.
+    fn fill(&mut self, change: &Change, rows: Rows<'_>) -> Result<Fate<Result<()>>> {
+        let Self { settings, tables, scratch, .. } = self;
+        Ok(
+            match tables
+                .get(&rows, |table| Prepared::unless_left_out(table, change.event().format().server, settings))?
+            {
+                Fate::Sent(table) if table.sends(rows.operation()) => {
+                    Fate::Sent(scratch.fill(change, rows, table, settings))
+                }
+                Fate::Sent(_) | Fate::Ignored => Fate::Ignored,
+                Fate::Unnamed => Fate::Unnamed,
+            },
+        )
+    }
+
+    fn put_rows(&mut self, change: &Change, rows: Rows<'_>, out: &mut Output) -> Result<()> {
+        match self.fill(change, rows)? {
+            Fate::Sent(filled) => {
+                self.held.add(change, &mut self.scratch.event, &self.settings, out)?;
+                filled.or_else(|error| self.held.release(false, &self.settings, out).and(Err(error)))?;
+            }
+            Fate::Ignored => {}
+            Fate::Unnamed => warn_of_unnamed(change.event(), out),
+        }
+        Ok(())
+    }
 }
 
 impl Encoder for MaxwellEncoder {
     fn encode(&mut self, change: &Change, out: &mut Output) -> Result<()> {
-        let Self { settings, tables, held, scratch } = self;
         out.whole_messages(|out| match (change.rows()?, change.kind()) {
-            (Some(rows), _) => {
-                let table = tables.get(&rows, |table| Prepared::new(table, settings))?;
-                rows::encode(change, rows, table, settings, held, scratch, out)
-            }
-            (_, ChangeKind::Statement) if settings.ddl => {
-                ddl::encode(change, settings, out).map_err(|error| change.event().pinpoint(error))
+            (Some(rows), _) => self.put_rows(change, rows, out),
+            (_, ChangeKind::Statement) if self.settings.ddl => {
+                ddl::encode(change, &self.settings, out).map_err(|error| change.event().pinpoint(error))
             }
             (_, kind @ (ChangeKind::Begin | ChangeKind::Commit | ChangeKind::Prepare | ChangeKind::Rollback)) => {
-                held.learn_xid(change);
-                held.end_transaction(kind == ChangeKind::Commit, settings, out)
+                self.held.learn_xid(change);
+                self.held.end_transaction(kind == ChangeKind::Commit, &self.settings, out)
             }
             _ => Ok(()),
         })
+    }
+
+    fn draft(&mut self, change: &Change) -> Option<Draft> {
+        let Ok(Fate::Sent(Ok(()))) = self.fill(change, change.rows().ok()??) else { return None };
+        let event = &self.scratch.event;
+        Some(Draft::new(event.clone(), event.head.len() + event.text.len()))
+    }
+
+    fn encode_draft(&mut self, change: &Change, mut draft: Draft, out: &mut Output) -> Result<()> {
+        let Some(event) = draft.content::<EventText>() else { return self.encode(change, out) };
+        out.whole_messages(|out| self.held.add(change, event, &self.settings, out))
     }
 
     fn finish(&mut self, out: &mut Output) -> Result<()> {

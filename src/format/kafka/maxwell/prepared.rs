@@ -2,12 +2,15 @@
 
 use super::routing::{PartitionBy, topic};
 use super::settings::Settings;
-use super::value::put_strings;
+use super::value::{is_json, put_strings};
 use crate::digits::Sink;
 use crate::error::{Error, ErrorKind, Result};
+use crate::event::Operation;
 use crate::format::json_text::Keys;
 use crate::format::kafka::java_json::put_jackson_string;
-use crate::format::kafka::table::definitions;
+use crate::format::kafka::table::{Fate, SYSTEM_DATABASE, definitions, lacks_names};
+use crate::select::maxwell::{BOOTSTRAP, is_heartbeat};
+use crate::server::Server;
 use crate::table::Table;
 
 #[derive(Debug)]
@@ -26,6 +29,7 @@ pub(super) struct Prepared {
     pub(super) primary_key_columns: Vec<u8>,
     /// The columns whose values choose the partition.
     pub(super) partition_columns: Vec<usize>,
+    only_inserts: bool,
 }
 
 /// What is needed of a column.
@@ -36,10 +40,27 @@ pub(super) struct Role {
     /// It is in `data`, the key or the partition.
     pub(super) needed: bool,
     pub(super) hashed: bool,
+    /// Its text is a document, as MariaDB logs JSON.
+    pub(super) is_json: bool,
 }
 
 impl Prepared {
-    pub(super) fn new(table: &Table, settings: &Settings) -> Result<Self> {
+    pub(super) fn unless_left_out(table: &Table, server: Server, settings: &Settings) -> Result<Fate<Self>> {
+        let (database, name) = (table.database(), table.name());
+        if is_heartbeat(database, name) || database == settings.own_database && name != BOOTSTRAP {
+            Ok(Fate::Ignored)
+        } else if lacks_names(table) && (database == SYSTEM_DATABASE || database == settings.own_database) {
+            Ok(Fate::Unnamed)
+        } else {
+            Self::new(table, server, settings).map(Fate::Sent)
+        }
+    }
+
+    pub(super) fn sends(&self, operation: Operation) -> bool {
+        !self.only_inserts || operation == Operation::Insert
+    }
+
+    fn new(table: &Table, server: Server, settings: &Settings) -> Result<Self> {
         if settings.partition_by == PartitionBy::Column && settings.partition_columns.is_empty() {
             let message = "`producer_partition_by=column` needs `producer_partition_columns`";
             return Err(Error::new(ErrorKind::InvalidArgument, message));
@@ -55,7 +76,8 @@ impl Prepared {
             let (in_key, listed) = (table.primary_key().contains(&index), partition_columns.contains(&index));
             let hashed = (in_key && settings.partitions_by(PartitionBy::PrimaryKey))
                 || (listed && settings.partitions_by(PartitionBy::Column));
-            Role { shown, needed: shown || in_key || hashed, hashed }
+            let is_json = matches!(definitions.get(index), Some(Some(it)) if is_json(it, server));
+            Role { shown, needed: shown || in_key || hashed, hashed, is_json }
         };
         let key_prefix = if settings.array_keys { "" } else { "pk." };
         let mut prepared = Self {
@@ -67,6 +89,7 @@ impl Prepared {
             primary_keys: Keys::new(key_names().map(|name| format!("{key_prefix}{}", name.to_lowercase()))),
             primary_key_columns: Vec::new(),
             partition_columns,
+            only_inserts: table.database() == settings.own_database,
         };
         put_jackson_string(table.database(), &mut prepared.names);
         prepared.names.put(*b",\"table\":");

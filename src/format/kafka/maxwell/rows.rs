@@ -1,6 +1,7 @@
 //! The message of a row.
 
-use super::held::Held;
+use std::ops::Range;
+
 use super::image::RowText;
 use super::prepared::Prepared;
 use super::routing::{partition_of_row, put_key};
@@ -9,62 +10,80 @@ use crate::change::Change;
 use crate::digits::Sink;
 use crate::error::Result;
 use crate::event::{Image, Operation, RowVisitor, Rows};
-use crate::format::Output;
 use crate::format::json_text::{close, put_quoted};
 use crate::format::kafka::clock::wall_clock;
 use crate::format::kafka::java_json::put_jackson_string;
 use crate::table::{Column, Table};
 use crate::value::Value;
 
+/// The messages of one event, without the fields that depend on the rest of the transaction.
+#[derive(Clone, Debug, Default)]
+pub(super) struct EventText {
+    /// Each message up to `xid`.
+    pub(super) head: Vec<u8>,
+    pub(super) topic: String,
+    pub(super) text: Vec<u8>,
+    pub(super) rows: Vec<Span>,
+}
+
+/// A row's places in the text.
+#[derive(Clone, Debug)]
+pub(super) struct Span {
+    /// The message after `xoffset` or `commit`.
+    pub(super) tail: Range<usize>,
+    pub(super) key: Range<usize>,
+    pub(super) partition: u32,
+}
+
 /// Buffers that are used again for each event.
 #[derive(Debug, Default)]
 pub(super) struct Scratch {
+    pub(super) event: EventText,
     /// The fields from `position` to `thread_id`.
     source: Vec<u8>,
     row: RowText,
 }
 
-pub(super) fn encode(
-    change: &Change,
-    rows: Rows<'_>,
-    prepared: &Prepared,
-    settings: &Settings,
-    held: &mut Held,
-    scratch: &mut Scratch,
-    out: &mut Output,
-) -> Result<()> {
-    let (table, operation) = (rows.table(), rows.operation());
-    let mut messages =
-        Messages { change, table, operation, prepared, settings, held, scratch, out, in_old: false, has_begun: false };
-    rows.apply_json_diffs()?.visit(&mut messages)
+impl Scratch {
+    /// Fills `event`. After an error it has the rows before that.
+    pub(super) fn fill(
+        &mut self,
+        change: &Change,
+        rows: Rows<'_>,
+        prepared: &Prepared,
+        settings: &Settings,
+    ) -> Result<()> {
+        let (table, operation) = (rows.table(), rows.operation());
+        let mut filler = Filler { change, table, operation, prepared, settings, scratch: self, in_old: false };
+        filler.begin_event();
+        rows.apply_json_diffs()?.visit(&mut filler)
+    }
 }
 
-struct Messages<'o> {
+struct Filler<'o> {
     change: &'o Change,
     table: &'o Table,
     operation: Operation,
     prepared: &'o Prepared,
     settings: &'o Settings,
-    held: &'o mut Held,
     scratch: &'o mut Scratch,
-    out: &'o mut Output,
     in_old: bool,
-    has_begun: bool,
 }
 
-impl Messages<'_> {
-    /// Writes what the event's rows share, once the last event's row no longer needs the room.
+impl Filler<'_> {
+    /// Writes what the event's rows share.
     fn begin_event(&mut self) {
-        let Self { change, prepared, settings, held, scratch, .. } = self;
+        let Self { change, prepared, settings, scratch, .. } = self;
+        let EventText { head, topic, text, rows } = &mut scratch.event;
+        text.clear();
+        rows.clear();
         let [insert, update, delete] = &prepared.topics;
-        held.topic.clone_from(match self.operation {
+        topic.clone_from(match self.operation {
             Operation::Insert => insert,
             Operation::Update => update,
             Operation::Delete => delete,
         });
-        held.change = Some(change.clone());
 
-        let head = &mut held.head;
         head.clone_from(&prepared.names);
         if let Some(sql) = settings.row_query.then(|| change.sql()).flatten() {
             head.put(*b",\"query\":");
@@ -89,10 +108,10 @@ impl Messages<'_> {
         scratch.row.old.clear(0);
     }
 
-    fn hold_row(&mut self) {
-        let Self { change, table, prepared, settings, held, scratch: Scratch { source, row }, .. } = self;
-        let tail = &mut held.tail;
-        tail.clone_from(source);
+    fn put_row(&mut self) {
+        let Self { change, table, prepared, settings, scratch: Scratch { event, source, row }, .. } = self;
+        let (tail_start, tail) = (event.text.len(), &mut event.text);
+        tail.extend_from_slice(source);
         if settings.push_timestamp {
             let micros = wall_clock() / 1_000;
             tail.extend_from_slice(settings.spelt(",\"push_ts\":", ",\"pushTs\":"));
@@ -115,20 +134,16 @@ impl Messages<'_> {
         }
         row.put(prepared, settings, tail);
         tail.push(b'}');
-        held.key.clear();
-        put_key(row, table, prepared, settings, &mut held.key);
-        held.partition = partition_of_row(row, table, change.transaction(), prepared, settings);
-        held.is_waiting = true;
+        let key_start = tail.len();
+        put_key(row, table, prepared, settings, tail);
+        let partition = partition_of_row(row, table, change.transaction(), prepared, settings);
+        event.rows.push(Span { tail: tail_start..key_start, key: key_start..tail.len(), partition });
     }
 }
 
-impl<'a> RowVisitor<'a> for Messages<'_> {
+impl<'a> RowVisitor<'a> for Filler<'_> {
     #[inline]
     fn begin_image(&mut self, image: Image) -> Result<()> {
-        self.held.release(false, self.settings, self.out)?;
-        if !std::mem::replace(&mut self.has_begun, true) {
-            self.begin_event();
-        }
         self.in_old = (image, self.operation) == (Image::Before, Operation::Update);
         let RowText { newest, old } = &mut self.scratch.row;
         if self.in_old { old } else { newest }.clear(self.prepared.columns.len());
@@ -148,7 +163,7 @@ impl<'a> RowVisitor<'a> for Messages<'_> {
 
     #[inline]
     fn end_row(&mut self) -> Result<()> {
-        self.hold_row();
+        self.put_row();
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use super::routing::{Hash, PartitionBy};
 use crate::error::Result;
 use crate::format::encoder::unknown_setting;
 use crate::format::kafka::settings::{choice, flag, invalid, number};
+use crate::select::maxwell::OWN_DATABASE;
 
 #[derive(Debug)]
 pub(super) struct Settings {
@@ -35,6 +36,7 @@ pub(super) struct Settings {
     pub(super) partition_columns: Vec<String>,
     pub(super) partition_fallback: PartitionBy,
     pub(super) partitions: NonZeroU32,
+    pub(super) own_database: String,
 }
 
 impl Default for Settings {
@@ -64,6 +66,7 @@ impl Default for Settings {
             partition_columns: Vec::new(),
             partition_fallback: PartitionBy::Database,
             partitions: NonZeroU32::MIN,
+            own_database: OWN_DATABASE.to_owned(),
         }
     }
 }
@@ -102,6 +105,7 @@ const SETTERS: &[(&str, Setter)] = setters! {
     "producer_partition_columns" => partition_columns = |_, value| Ok(list(value).map(str::to_owned).collect()),
     "producer_partition_by_fallback" => partition_fallback = fallback,
     "partitions" => partitions = number,
+    "schema_database" => own_database = |_, value: &str| Ok(value.trim().to_owned()),
 };
 
 impl Settings {

@@ -6,7 +6,9 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::format::json_text::{close, put_base64, put_quoted};
 use crate::format::kafka::java::put_java_float;
 use crate::format::kafka::java_json::{put_compact_json, put_jackson_string, put_java_vector};
+use crate::schema::ColumnDefinition;
 use crate::select::maxwell::java_text;
+use crate::server::Server;
 use crate::value::java::put_big_decimal;
 use crate::value::{Label, Value};
 
@@ -49,6 +51,23 @@ pub(super) fn put_value(value: Value<'_>, null_zerodates: bool, out: &mut Vec<u8
         Value::Vector(vector) => put_java_vector(vector, out)?,
     }
     Ok(())
+}
+
+/// In MySQL, a check that text is valid JSON does not make its column JSON.
+pub(super) fn is_json(column: &ColumnDefinition, server: Server) -> bool {
+    server.is_mariadb() && column.is_json()
+}
+
+/// Embeds one of MariaDB's documents as it is, but on one line, and says whether it is one. Its check can be turned
+/// off, so other text becomes a string, which cannot pass for further fields.
+pub(super) fn put_json_text(text: &str, out: &mut Vec<u8>) -> bool {
+    let is_document = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
+    if is_document {
+        out.extend(text.bytes().map(|byte| if matches!(byte, b'\n' | b'\r') { b' ' } else { byte }));
+    } else {
+        put_jackson_string(text, out);
+    }
+    is_document
 }
 
 /// The text that Maxwell hashes for a value that is written as `json`.

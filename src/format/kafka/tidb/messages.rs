@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::layout::MUTATIONS;
+use super::mutations::Mutations;
 use crate::change::Transaction;
 use crate::error::Result;
-use crate::event::Operation;
 use crate::format::kafka::protobuf::{nested_len, number_len, put_nested, put_number, put_varint, start_nested};
 use crate::format::{Message, Output};
 
@@ -54,51 +53,35 @@ impl Messages {
         Self { topic, commit_ts: 0, earliest_ts: 0, tables: Vec::new(), places: HashMap::new(), len: 0 }
     }
 
-    /// Adds the change to one row. `place` remembers where its table is, within one event.
-    pub(super) fn add(
-        &mut self,
-        layout: &Arc<[u8]>,
-        place: &mut Option<usize>,
-        operation: Operation,
-        [before, after]: [&[u8]; 2],
-        out: &mut Output,
-    ) -> Result<()> {
-        let (kind, row, change_row) = match operation {
-            Operation::Insert => (0, after, None),
-            Operation::Update => (1, after, Some(before)),
-            Operation::Delete => (2, before, None),
-        };
-        let len = number_len(kind) + nested_len(row.len()) + change_row.map_or(0, |row| nested_len(row.len()));
+    pub(super) fn add(&mut self, mutations: &Mutations, out: &mut Output) -> Result<()> {
         let limit = if out.limit() == usize::MAX { DEFAULT_SPLIT } else { out.limit() };
         let fits = |len| MAX_HEAD_BYTES + nested_len(len) <= limit;
-
-        *place = place.or_else(|| self.places.get(layout).copied());
-        if !fits(self.len_with(layout, *place, len)) {
-            self.flush(out)?;
-            *place = None;
-        }
-        self.len = self.len_with(layout, *place, len);
-        let index = *place.get_or_insert_with(|| {
-            self.places.insert(Arc::clone(layout), self.tables.len());
-            self.tables.push(layout.to_vec());
-            self.tables.len() - 1
-        });
-        if let Some(table) = self.tables.get_mut(index) {
-            start_nested(MUTATIONS, len, table);
-            put_number(1, kind, table);
-            put_nested(2, row, table);
-            change_row.into_iter().for_each(|row| put_nested(3, row, table));
-        }
-        // A row that is too large alone is refused now, while its position is known.
-        if !fits(self.len) {
-            *place = None;
-            self.flush(out)?;
+        let layout = &mutations.layout;
+        let mut place = self.places.get(layout).copied();
+        for mutation in mutations.iter() {
+            if !fits(self.len_with(layout, place, mutation.len())) {
+                self.flush(out)?;
+                place = None;
+            }
+            self.len = self.len_with(layout, place, mutation.len());
+            let index = *place.get_or_insert_with(|| {
+                self.places.insert(Arc::clone(layout), self.tables.len());
+                self.tables.push(layout.to_vec());
+                self.tables.len() - 1
+            });
+            if let Some(table) = self.tables.get_mut(index) {
+                table.extend_from_slice(mutation);
+            }
+            // A row that is too large alone is refused now, while its position is known.
+            if !fits(self.len) {
+                self.flush(out)?;
+                place = None;
+            }
         }
         Ok(())
     }
 
-    fn len_with(&self, layout: &[u8], place: Option<usize>, mutation_len: usize) -> usize {
-        let added = nested_len(mutation_len);
+    fn len_with(&self, layout: &[u8], place: Option<usize>, added: usize) -> usize {
         match place.and_then(|index| self.tables.get(index)) {
             Some(table) => self.len - nested_len(table.len()) + nested_len(table.len() + added),
             None => self.len + nested_len(layout.len() + added),

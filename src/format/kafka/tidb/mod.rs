@@ -3,19 +3,21 @@
 mod column;
 mod layout;
 mod messages;
+mod mutations;
 
-use self::column::{partial_image, put_column};
 use self::layout::Layout;
 use self::messages::{Messages, earliest_ts};
+use self::mutations::{Buffers, Mutations};
 use super::settings::{invalid, number};
 use crate::change::{Change, ChangeKind};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Image, Operation, RowVisitor, Rows};
+use crate::event::Rows;
 use crate::format::encoder::unknown_setting;
 use crate::format::per_table::PerTable;
-use crate::format::{Encoder, Medium, Output, TimeZone};
-use crate::table::Column;
-use crate::value::Value;
+use crate::format::{Draft, Encoder, Medium, Output, TimeZone};
+
+const SETTINGS: [&str; 4] = ["cluster-id", "topic-name", "initial-commit-ts", "ignore-schemas"];
+const IGNORED_BY_DEFAULT: &str = "INFORMATION_SCHEMA,PERFORMANCE_SCHEMA,mysql";
 
 /// Writes what TiDB's drainer sends to Kafka: a protobuf `Binlog` for each transaction and each DDL statement.
 ///
@@ -23,21 +25,31 @@ use crate::value::Value;
 /// exceeds [`Output::max_message_bytes`], or 32 MiB if that is not set, is split between rows. In
 /// [`Output::as_bytes`] each message follows its length, as a varint.
 ///
-/// The settings are `cluster-id`, `topic-name` and `initial-commit-ts`.
+/// The settings are `cluster-id`, `topic-name`, `initial-commit-ts` and `ignore-schemas`.
 #[derive(Clone, Debug)]
 pub struct TidbEncoder {
-    layouts: PerTable<Layout>,
+    /// `None` for a table that is ignored.
+    layouts: PerTable<Option<Layout>>,
+    ignored: Ignored,
+    mutations: Mutations,
     messages: Messages,
     buffers: Buffers,
     zone: TimeZone,
     has_topic_name: bool,
 }
 
-#[derive(Clone, Debug, Default)]
-struct Buffers {
-    before: Vec<u8>,
-    after: Vec<u8>,
-    text: Vec<u8>,
+/// The databases that are left out, in lower case.
+#[derive(Clone, Debug)]
+struct Ignored(Vec<String>);
+
+impl Ignored {
+    fn new(list: &str) -> Self {
+        Self(list.split(',').map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty()).collect())
+    }
+
+    fn has(&self, database: &str) -> bool {
+        self.0.contains(&database.to_lowercase())
+    }
 }
 
 /// Some time in 2527, which leaves room to count on from it.
@@ -51,6 +63,8 @@ impl Default for TidbEncoder {
     fn default() -> Self {
         Self {
             layouts: PerTable::default(),
+            ignored: Ignored::new(IGNORED_BY_DEFAULT),
+            mutations: Mutations::default(),
             messages: Messages::new(default_topic(0)),
             buffers: Buffers::default(),
             zone: TimeZone::default(),
@@ -73,21 +87,16 @@ impl TidbEncoder {
         self.messages.commit_ts
     }
 
+    /// Fills `mutations`, unless the table is ignored. The inner error is that of a row, and leaves the rows before it.
+    fn fill(&mut self, rows: Rows<'_>) -> Result<Option<Result<()>>> {
+        let Self { layouts, mutations, buffers, zone, ignored, .. } = self;
+        let layout =
+            layouts.get(&rows, |table| (!ignored.has(table.database())).then(|| Layout::new(table)).transpose())?;
+        Ok(layout.as_ref().map(|layout| mutations.fill(rows, layout, zone, buffers)))
+    }
+
     fn rows(&mut self, rows: Rows<'_>, out: &mut Output) -> Result<()> {
-        let Self { layouts, messages, buffers, zone, .. } = self;
-        let (layout, operation) = (layouts.get(&rows, Layout::new)?, rows.operation());
-        let (image, missing, place) = (Image::Before, 0, None);
-        rows.apply_json_diffs()?.visit(&mut Mutations {
-            layout,
-            operation,
-            image,
-            missing,
-            place,
-            messages,
-            buffers,
-            zone,
-            out,
-        })
+        self.fill(rows)?.map_or(Ok(()), |filled| self.messages.add(&self.mutations, out).and(filled))
     }
 
     fn statement(&mut self, change: &Change, out: &mut Output) -> Result<()> {
@@ -98,6 +107,9 @@ impl TidbEncoder {
             Some((database, table)) => (database, table.as_str()),
             None => (&first.database, first.table.as_deref().unwrap_or_default()),
         };
+        if self.ignored.has(database) {
+            return Ok(());
+        }
         // A statement with a binary literal is not text, and goes as it was logged.
         let text = query.sql_text();
         let sql = text.as_deref().map_or(query.sql(), str::as_bytes);
@@ -128,6 +140,17 @@ impl Encoder for TidbEncoder {
         out.whole_messages(|out| self.step(change, out)).map_err(|error| change.event().pinpoint(error))
     }
 
+    fn draft(&mut self, change: &Change) -> Option<Draft> {
+        let Ok(Some(Ok(()))) = self.fill(change.rows().ok()??) else { return None };
+        Some(Draft::new(self.mutations.clone(), self.mutations.fields.len()))
+    }
+
+    fn encode_draft(&mut self, change: &Change, mut draft: Draft, out: &mut Output) -> Result<()> {
+        let Some(mutations) = draft.content::<Mutations>() else { return self.encode(change, out) };
+        self.messages.earliest_ts = earliest_ts(change.transaction());
+        out.whole_messages(|out| self.messages.add(mutations, out)).map_err(|error| change.event().pinpoint(error))
+    }
+
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
         match name {
             "cluster-id" => {
@@ -143,7 +166,8 @@ impl Encoder for TidbEncoder {
                 commit_ts @ -1..=MAX_INITIAL_TS => self.messages.commit_ts = self.messages.commit_ts.max(commit_ts),
                 _ => return Err(invalid(name, value, "a number from -1 to 2^62")),
             },
-            _ => return Err(unknown_setting(name, &["cluster-id", "topic-name", "initial-commit-ts"])),
+            "ignore-schemas" => (self.ignored, self.layouts) = (Ignored::new(value), PerTable::default()),
+            _ => return Err(unknown_setting(name, &SETTINGS)),
         }
         Ok(())
     }
@@ -154,56 +178,5 @@ impl Encoder for TidbEncoder {
 
     fn medium(&self) -> Medium {
         Medium::KafkaBinary
-    }
-}
-
-/// Turns the rows of one event into mutations.
-struct Mutations<'e> {
-    layout: &'e Layout,
-    operation: Operation,
-    image: Image,
-    /// How many values the images of this row still lack.
-    missing: usize,
-    place: Option<usize>,
-    messages: &'e mut Messages,
-    buffers: &'e mut Buffers,
-    zone: &'e TimeZone,
-    out: &'e mut Output,
-}
-
-impl Mutations<'_> {
-    #[inline(always)]
-    fn is_shown(&self, column: &Column) -> bool {
-        self.layout.is_shown.get(column.index()) == Some(&true)
-    }
-}
-
-impl<'a> RowVisitor<'a> for Mutations<'_> {
-    fn begin_image(&mut self, image: Image) -> Result<()> {
-        (self.image, self.missing) = (image, self.missing + self.layout.shown);
-        if image == Image::Before { &mut self.buffers.before } else { &mut self.buffers.after }.clear();
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn value(&mut self, column: &'a Column, value: Value<'a>) -> Result<()> {
-        if !self.is_shown(column) {
-            return Ok(());
-        }
-        self.missing -= 1;
-        let Buffers { before, after, text } = self.buffers;
-        put_column(value, self.zone, text, if self.image == Image::Before { before } else { after })
-    }
-
-    fn invalid(&mut self, column: &'a Column, _bytes: &'a [u8], error: Error) -> Result<()> {
-        if self.is_shown(column) { Err(error) } else { Ok(()) }
-    }
-
-    fn end_row(&mut self) -> Result<()> {
-        if self.missing > 0 {
-            return Err(partial_image());
-        }
-        let images = [self.buffers.before.as_slice(), &self.buffers.after];
-        self.messages.add(&self.layout.fields, &mut self.place, self.operation, images, self.out)
     }
 }

@@ -12,7 +12,7 @@ use super::key::references;
 use super::literal::{charset_clause, value};
 use super::token::{Parsed, at_clause_end, column_name, group, keyword, name, skip, symbol};
 use crate::schema::ddl::syntax::{CharsetClause, Clauses, ColumnClause, KeyClause, KeyKind, KeyPart, Place, Target};
-use crate::schema::{DataType, Generated};
+use crate::schema::{ColumnDefinition, DataType, Generated};
 use crate::sql::Kind;
 use crate::value::Charset;
 
@@ -83,6 +83,7 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
             }
             other => other?,
         };
+        definition.is_checked_json |= !session.is_log() && is_json_check(start, &definition);
         counts_up |= start.at("AUTO_INCREMENT|SERIAL");
         default = start.after("DEFAULT").map(|value| default_clause(value, input)).or(default);
         match found {
@@ -135,6 +136,15 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
         offset,
     });
     Ok((input, ()))
+}
+
+/// Whether `input` is at `CHECK (json_valid(column))`, on a column of text.
+fn is_json_check(input: Tokens<'_>, column: &ColumnDefinition) -> bool {
+    use DataType::*;
+    let (open, close) = (|| symbol(b'('), || symbol(b')'));
+    let mut check = (keyword("CHECK"), open(), keyword("JSON_VALID"), open(), name, close(), close());
+    matches!(column.data_type, Char | VarChar | TinyText | Text | MediumText | LongText)
+        && check.parse(input).is_ok_and(|(_, (.., checked, _, _))| checked == column.name)
 }
 
 fn attribute(input: Tokens<'_>) -> Parsed<'_, Attribute> {
