@@ -217,12 +217,9 @@ WORKLOADS = {
 DEFAULT_NAMES = ["oltp", "bulk", "json"]
 
 
-def capture(workload: Workload, binlog: Path) -> int:
-    """Writes the workload's binlog, and returns the number of rows that the server changed."""
-    with (
-        Server("mysql84", *SERVER_OPTIONS, uuid=SERVER_UUID) as server,
-        server.connect() as connection,
-    ):
+def run_workload(server: Server, workload: Workload) -> tuple[Path, int]:
+    """Returns the closed binlog, and the number of rows that the server changed."""
+    with server.connect() as connection:
         cursor = connection.cursor()
 
         def first_value(query: str) -> str:
@@ -232,11 +229,17 @@ def capture(workload: Workload, binlog: Path) -> int:
         for statement in ["SET sql_log_bin = 0", *SESSION, *workload.setup, "SET sql_log_bin = 1"]:
             cursor.execute(statement)
         cursor.execute(f"SET binlog_transaction_compression = {int(workload.compressed)}")
-        log = server.log_dir / first_value("SHOW BINARY LOG STATUS")
+        log = max(server.log_dir.glob("mysql-bin.0*"))
         changes = sum(cursor.execute(statement) for statement in workload.work)
         changes += int(first_value("SELECT IFNULL(@changes_in_procedure, 0)"))
         cursor.execute("FLUSH BINARY LOGS")
+        return log, changes
 
+
+def capture(workload: Workload, binlog: Path) -> int:
+    """Writes the workload's binlog, and returns the number of rows that the server changed."""
+    with Server("mysql84", *SERVER_OPTIONS, uuid=SERVER_UUID) as server:
+        log, changes = run_workload(server, workload)
         # The binlog gets its name last, so that a reader never finds half a capture.
         partial = binlog.with_suffix(".partial")
         shutil.move(log, partial)

@@ -16,6 +16,7 @@ import time
 from collections import defaultdict
 from contextlib import closing
 from fnmatch import fnmatch
+from itertools import pairwise
 
 from pymysql.cursors import DictCursor
 
@@ -51,7 +52,16 @@ def binlogs(server: Server, *, in_use: bool) -> Files:
     client += ["--batch", "--skip-column-names", "--default-character-set=utf8mb4"]
     show = "".join(f"SHOW BINLOG EVENTS IN '{name}';" for name in names)
     files = {name: (server.log_dir / name).read_bytes() for name in names}
-    return {**files, "events.tsv": subprocess.check_output([*client, "--execute", show])}
+    return {**files, "events.tsv": with_ends(subprocess.check_output([*client, "--execute", show]))}
+
+
+def with_ends(listing: bytes) -> bytes:
+    """MariaDB 11 lists no End_log_pos inside a transaction. The next event's Pos stands in."""
+    rows = [line.split(b"\t") for line in listing.removesuffix(b"\n").split(b"\n")]
+    for row, following in pairwise(rows):
+        if row[4] == b"0":
+            row[4] = following[1]
+    return b"".join(b"\t".join(row) + b"\n" for row in rows)
 
 
 def relay_logs(source: Server) -> Files:

@@ -29,7 +29,7 @@ def _cases(
         options = []
         if metadata and server != "mysql57":
             options.append("--binlog-row-metadata=FULL")
-        if gtids and server != "mariadb":
+        if gtids and server.startswith("mysql"):
             options += ["--gtid-mode=ON", "--enforce-gtid-consistency=ON"]
         cases.append(Case(server, name, f"{sql or name}.sql", (*options, *extra)))
     return cases
@@ -37,12 +37,14 @@ def _cases(
 
 CASES = [
     *_cases("shop", MAIN),
-    *_cases("types", f"{MAIN} mysql80 mysql96"),
+    *_cases("types", f"{MAIN} mysql80 mysql96 mariadb118"),
     *_cases("json", MAIN),
     *_cases("json-large", "mysql84"),
     *_cases("partial-json", "mysql80 mysql84"),
     *_cases("partial-json-minimal", "mysql84"),
     *_cases("vector", "mysql96"),
+    *_cases("new-types", "mariadb118"),
+    *_cases("thread-id", "mariadb118"),
     *_cases("charsets", "mysql84 mariadb"),
     *_cases("year-sign", "mysql8021 mysql84 mariadb"),
     *_cases("row-images", MAIN),
@@ -76,8 +78,8 @@ CASES = [
     *_cases("savepoint-in-trigger", "mysql57 mariadb", gtids=False),
     *_cases("rollback-myisam", MAIN, gtids=False),
     *_cases("transactions", "mysql84 mariadb"),
-    *_cases("xa", MAIN),
-    *_cases("two-phase-alter", "mariadb"),
+    *_cases("xa", f"{MAIN} mariadb118"),
+    *_cases("two-phase-alter", "mariadb mariadb118"),
     *_cases("relay", "mysql84 mariadb", "--binlog-checksum=NONE", gtids=False),
     *_cases(
         "encrypted",

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pymysql
 
-from servers import Server
+from servers import Server, is_mariadb
 from snapshot import Change, Row, Session, changes_between, take_snapshot
 
 DIRECTIVES = {"on", "not", "fails", "encoding", "before", "after", "reconnect", "restart"}
@@ -20,7 +20,7 @@ class Statement:
     directives: dict[str, list[str]]
 
     def runs_on(self, server: str) -> bool:
-        names = {server, "mariadb" if server == "mariadb" else "mysql"}
+        names = {server, "mariadb" if is_mariadb(server) else "mysql"}
         wanted = names.intersection(self.directives.get("on", names))
         return bool(wanted) and names.isdisjoint(self.directives.get("not", []))
 

@@ -34,6 +34,22 @@ fn row_count(json_lines: &str) -> usize {
 }
 
 #[test]
+fn stale_crcs_are_read_only_on_request() {
+    for case in ["mysql84-types", "mysql84-compressed", "mariadb118-types"] {
+        let (sound, mut stale) = (log(case), log(case));
+        let ends = listed_events(case).into_iter().map(|event| event.3 as usize);
+        // The events inside a compressed transaction are listed with its end.
+        std::collections::BTreeSet::from_iter(ends).into_iter().for_each(|end| stale[end - 1] ^= 1);
+        for command in ["rows", "events", "check", "txns", "stats"] {
+            assert_eq!(run(&[command], &stale).0, 1, "{case}: {command}");
+            assert_eq!(run(&[command, "--no-verify-checksums"], &stale), run(&[command], &sound), "{case}: {command}");
+        }
+        let (exit, rows, _) = run(&["rows", "--format", "json", "--no-verify-checksums"], &stale);
+        assert_eq!((exit, row_count(&rows)), (0, selected(case).len()), "{case}");
+    }
+}
+
+#[test]
 fn damage_and_cuts_have_their_exit_codes_after_the_rows_before_them() {
     let (whole, update) = (log("mysql84-shop"), offset_of("mysql84-shop", "Update_rows"));
     let rows_before = selected("mysql84-shop").iter().position(|change| change["op"] == "update").unwrap();

@@ -136,6 +136,9 @@ fn types_differ_only_where_the_real_tool_loses_a_value() {
 #[test]
 fn vectors_and_compressed_columns_are_printed_as_they_were_inserted() {
     assert!(ours("mysql96-vector").contains(&"###   @2='[1,-2.5,0.1]'".to_owned()));
+    // As mariadb-binlog 11.8 prints a VECTOR of zeros.
+    let vector = format!("###   @2='{}'", r"\x00".repeat(12));
+    assert!(ours("mariadb118-new-types").contains(&vector));
     assert!(ours("mariadb-compressed-columns").contains(&format!("###   @6='{}'", "b".repeat(254))));
 }
 

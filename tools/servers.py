@@ -12,6 +12,8 @@ from __future__ import annotations
 import argparse
 import fcntl
 import os
+import platform
+import shlex
 import shutil
 import socket
 import subprocess
@@ -35,7 +37,9 @@ CONDA_PACKAGES = {
     "mysql84": ["mysql-server=8.4.2", "mysql-client=8.4.2"],
     "mysql96": ["mysql-server=9.6.0", "mysql-client=9.6.0"],
 }
-NAMES = [*CONDA_PACKAGES, "mariadb"]
+# "mariadb" is the system's own. These are unpacked from other Debian releases.
+DEBIAN_SUITES = {"mariadb118": "trixie"}
+NAMES = [*CONDA_PACKAGES, "mariadb", *DEBIAN_SUITES]
 MARIADB_PROGRAMS = {
     "mysqld": "/usr/sbin/mariadbd",
     "mysql": "/usr/bin/mariadb",
@@ -88,6 +92,40 @@ def _install_mariadb(bin_dir: Path) -> None:
         (bin_dir / name).symlink_to(unpacked if unpacked.exists() else program)
 
 
+def _unpack_mariadb(suite: str, prefix: Path) -> None:
+    """Unpacks a Debian release's MariaDB with all that it needs, and leaves the system as it is."""
+    query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE)"]
+    sources = (line.split() for line in subprocess.check_output(query, text=True).splitlines())
+    codename = platform.freedesktop_os_release()["VERSION_CODENAME"]
+    mirror = next(uri for uri, release in sources if release == codename)
+    (prefix / "bin").mkdir(parents=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        apt = ["apt-get", "-y", "--no-install-recommends", "-oAPT::Sandbox::User=root"]
+        apt += [f"-oDir::Cache={scratch}", f"-oDir::Etc::sourceparts={scratch}"]
+        apt += [f"-oDir::State::lists={scratch}/lists"]
+        apt += ["-oDir::State::status=/dev/null", "-oDir::Etc::sourcelist=/dev/null"]
+        Path(scratch, "lists").mkdir()
+        Path(scratch, "suite.list").write_text(f"deb {mirror} {suite} main\n")
+        run(*apt, "update")
+        run(*apt, "--download-only", "install", "mariadb-server-core", "mariadb-client-core")
+        run("env", f"--chdir={scratch}/archives", *apt, "download", "mariadb-client")
+        for package in Path(scratch).glob("archives/*.deb"):
+            run("dpkg-deb", "--extract", package, prefix)
+    # They need that release's C library, so each becomes a script that runs it by that loader.
+    loader = next(prefix.glob("usr/lib/*/ld-linux*"))
+    for program in [*prefix.glob("usr/*bin/maria*"), prefix / "usr/bin/my_print_defaults"]:
+        if not program.is_symlink() and program.read_bytes().startswith(b"\x7fELF"):
+            line = [loader, "--library-path", loader.parent, program.rename(f"{program}.elf")]
+            program.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, line))} "$@"\n')
+            program.chmod(0o755)
+    for name, path in MARIADB_PROGRAMS.items():
+        (prefix / "bin" / name).symlink_to(prefix / path.lstrip("/"))
+
+
+def is_mariadb(name: str) -> bool:
+    return name.startswith("mariadb")
+
+
 def install(name: str) -> Path:
     """Installs a server unless it is there already, and returns its bin folder."""
     if name not in NAMES:
@@ -100,6 +138,8 @@ def install(name: str) -> Path:
             shutil.rmtree(prefix, ignore_errors=True)
             if name == "mariadb":
                 _install_mariadb(prefix / "bin")
+            elif name in DEBIAN_SUITES:
+                _unpack_mariadb(DEBIAN_SUITES[name], prefix)
             elif shutil.which("micromamba") is None:
                 raise RuntimeError(f"installing {name} needs micromamba on the PATH")
             else:
@@ -115,9 +155,11 @@ def _base_options(name: str, data_dir: Path, tmp_dir: Path) -> list[str]:
     options = ["--no-defaults", f"--datadir={data_dir}", f"--tmpdir={tmp_dir}"]
     if IS_ROOT:
         options.append("--user=root")
-    if name != "mariadb":
+    if name in DEBIAN_SUITES:
+        options.append(f"--basedir={CACHE / name / 'usr'}")
+    elif name in CONDA_PACKAGES:
         options.append(f"--basedir={CACHE / name}")
-    if name in ("mariadb", "mysql57", "mysql8021"):
+    if is_mariadb(name) or name in ("mysql57", "mysql8021"):
         options.append("--innodb-log-file-size=16M")  # Less to copy at each start.
     return options
 
@@ -131,8 +173,9 @@ def _initialised_data_dir(name: str) -> Path:
             shutil.rmtree(partial, ignore_errors=True)
             with tempfile.TemporaryDirectory() as tmp_dir:
                 options = _base_options(name, partial, Path(tmp_dir))
-                if name == "mariadb":
+                if is_mariadb(name):
                     options += ["--auth-root-authentication-method=normal", "--skip-test-db"]
+                    options.append("--force")  # Does not look up the host's name.
                     run((bin_dir / "mysql_install_db").resolve(), *options)
                 else:
                     run(bin_dir / "mysqld", *options, "--initialize-insecure")
@@ -218,8 +261,8 @@ class Server:
             "--sync-binlog=0",
             "--loose-mysqlx=OFF",
         ]
-        if self.name == "mariadb":
-            command.append(f"--plugin-dir={CACHE / 'mariadb/usr/lib/mysql/plugin'}")
+        if is_mariadb(self.name):
+            command.append(f"--plugin-dir={CACHE / self.name / 'usr/lib/mysql/plugin'}")
         output = self.root / "output.txt"
         with output.open("ab") as sink:
             self._process = subprocess.Popen(

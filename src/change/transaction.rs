@@ -67,7 +67,8 @@ impl Transaction {
         set_file(&mut self.file, &first.origin().file);
         (self.time, self.commit_micros) = (header.time(), gtid.map_or((0, 0), GtidEvent::commit_micros));
         self.xa_id = gtid.and_then(GtidEvent::xa_id).map(|id| id.to_string().into());
-        (self.offset, self.server_id, self.thread_id) = (first.offset(), header.server_id(), None);
+        (self.offset, self.server_id) = (first.offset(), header.server_id());
+        self.thread_id = gtid.and_then(GtidEvent::thread_id);
         (self.completes_xa, self.xid) = (false, LateXid::default());
     }
 
@@ -138,7 +139,7 @@ impl Transaction {
         self.server_id
     }
 
-    /// The `CONNECTION_ID()` of its session. MariaDB logs none for row changes.
+    /// The `CONNECTION_ID()` of its session. MariaDB 10 logs none for row changes.
     #[inline]
     pub fn thread_id(&self) -> Option<u32> {
         self.thread_id

@@ -27,6 +27,7 @@ const MULTI_ENGINE: u8 = 1;
 const START_ALTER: u8 = 2;
 const COMMIT_ALTER: u8 = 4;
 const ROLLBACK_ALTER: u8 = 8;
+const HAS_THREAD_ID: u8 = 16;
 
 /// A part of MariaDB's two-phase `ALTER`. The statement is logged twice, and takes effect only with `Commit`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +73,7 @@ struct MariaDbGtid<'a> {
     commit_id: u64,
     xa_id: Option<XaId<'a>>,
     alter_phase: Option<AlterPhase>,
+    thread_id: Option<u32>,
 }
 
 impl<'a> GtidEvent<'a> {
@@ -92,6 +94,7 @@ impl<'a> GtidEvent<'a> {
     /// | 1       | optional extra flags; older servers pad with zeros  |
     /// | 1       | count of further engines, if flagged                |
     /// | 8       | number of the `ALTER`'s start, if flagged           |
+    /// | 4       | thread id, if flagged                               |
     #[inline]
     pub(crate) fn parse_mariadb(data: &'a [u8], server_id: u32) -> Result<Self, Fault> {
         let (input, (number, domain_id, flags)) = (le_u64, le_u32, byte).parse(data)?;
@@ -100,8 +103,10 @@ impl<'a> GtidEvent<'a> {
         let (input, xa_id) = cond(flags & (PREPARED_XA | COMPLETED_XA) != 0, |at| XaId::parse(at, 1)).parse(input)?;
         let (input, extra_flags) = byte(input).unwrap_or((input, 0));
         let (input, _engines) = cond(extra_flags & MULTI_ENGINE != 0, byte).parse(input)?;
-        let (_, alter_phase) = AlterPhase::parse(input, extra_flags)?;
-        Ok(Self(Fields::MariaDb(MariaDbGtid { number, domain_id, server_id, flags, commit_id, xa_id, alter_phase })))
+        let (input, alter_phase) = AlterPhase::parse(input, extra_flags)?;
+        let (_, thread_id) = cond(extra_flags & HAS_THREAD_ID != 0, le_u32).parse(input)?;
+        let fields = MariaDbGtid { number, domain_id, server_id, flags, commit_id, xa_id, alter_phase, thread_id };
+        Ok(Self(Fields::MariaDb(fields)))
     }
 
     #[inline]
@@ -234,6 +239,12 @@ impl<'a> GtidEvent<'a> {
     #[inline]
     pub fn alter_phase(&self) -> Option<AlterPhase> {
         self.mariadb()?.alter_phase
+    }
+
+    /// MariaDB: the `CONNECTION_ID()` of the session, which 11.8 logs and 10.11 does not.
+    #[inline]
+    pub fn thread_id(&self) -> Option<u32> {
+        self.mariadb()?.thread_id
     }
 }
 

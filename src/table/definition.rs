@@ -103,6 +103,11 @@ impl Column {
             codec if codec.is_number() => {
                 self.unsigned.get_or_insert(declared.unsigned);
             }
+            // MariaDB logs a VECTOR as a VARBINARY.
+            &mut Codec::Str { prefix } if declared.data_type == DataType::Vector => {
+                self.metadata.codec = Codec::Vector { prefix };
+                self.dimensions = Some(u32::from(self.metadata.max_len) / 4);
+            }
             Codec::Str { .. } => {
                 self.style.charset = self.style.charset.or(charset_of(&declared));
                 self.style.storage = match declared.data_type {

@@ -97,6 +97,7 @@ fn size_fits(column: &Column, declared: &ColumnDefinition, server: Server) -> bo
         (Codec::Enum(width), _) => labels_fit(width, if labels > 255 { 2 } else { 1 }),
         (Codec::Set(width), _) => labels_fit(width, if labels > 32 { 8 } else { labels.div_ceil(8) }),
         (_, DataType::Uuid | DataType::Inet6) => column.length() == Some(16),
+        (_, DataType::Vector) => declared.length.is_none_or(|elements| elements.checked_mul(4) == column.length()),
         (_, DataType::Inet4) => column.length() == Some(4),
         (_, DataType::Char | DataType::VarChar | DataType::Binary | DataType::VarBinary) => {
             let widths = charset_of(declared).or(column.charset()).map_or(1..=5, |charset| {

@@ -11,7 +11,8 @@ use crate::error::Result;
 
 /// A column's value, borrowed from its event.
 ///
-/// The variant depends only on how the column is stored, so a schema never moves a value to another match arm.
+/// The variant depends only on how the column is stored, so a schema does not move a value to another match arm.
+/// The one exception is MariaDB's VECTOR, which is logged as a VARBINARY and is a `Str` until its definition is known.
 ///
 /// ```
 /// use binlogue::{Body, Reader, Value};

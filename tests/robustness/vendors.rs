@@ -1,8 +1,9 @@
 //! Logs of servers and clients that need an explanation.
 
-use binlogue::{ChangeKind, ErrorKind, EventType, Reader};
+use binlogue::{Body, ChangeKind, ErrorKind, EventType, Options, Reader, Schema, Value};
 
 use crate::build::{Table, event, log, query, transaction};
+use crate::common::{changes_in, events_of, events_without_ddl, selected, testdata};
 
 fn insert() -> Vec<u8> {
     transaction(&[Table::new(&[1], &[]).insert(&[7])])
@@ -34,4 +35,48 @@ fn rows_from_before_mysql_5_1_18_are_unsupported_and_not_damaged() {
     let log = [&b"\xfebin"[..], &event(EventType::FORMAT_DESCRIPTION, &format), &insert()].concat();
     let error = Reader::from_bytes(log).find_map(Result::err).unwrap();
     assert!(error.kind() == ErrorKind::Unsupported && error.message().contains("5.1.17"), "{error}");
+}
+
+#[test]
+fn mariadb_11_gives_rows_the_thread_id_in_their_gtid_event() {
+    let case = "mariadb118-thread-id";
+    let changes = Reader::open(testdata(case)).unwrap().changes().map(Result::unwrap);
+    let rows = changes.filter(|change| change.kind() == ChangeKind::Rows);
+    let logged = Vec::from_iter(rows.map(|change| change.transaction().thread_id().map(u64::from)));
+    let connections = Vec::from_iter(selected(case).iter().map(|change| change["after"]["thread"].as_u64()));
+    assert_eq!(logged, connections);
+}
+
+#[test]
+fn mariadbs_thread_id_follows_the_number_of_an_alter() {
+    let (mut of_gtid, mut phases) = (None, 0);
+    for event in events_of("mariadb118-two-phase-alter") {
+        match event.body().unwrap() {
+            Body::Gtid(gtid) => (of_gtid, phases) = (gtid.thread_id(), phases + gtid.alter_phase().iter().count()),
+            Body::Query(query) => assert_eq!(of_gtid, Some(query.thread_id())),
+            _ => {}
+        }
+    }
+    assert_eq!(phases, 4);
+}
+
+#[test]
+fn mariadbs_vector_stays_bytes_without_a_definition_that_fits() {
+    let elements = |size: u32| {
+        let sql = format!(
+            "CREATE TABLE embeddings (id INT PRIMARY KEY, v VECTOR({size}) NOT NULL, \
+             latin VARCHAR(2) CHARSET latin1, w VECTOR(64), bytes VARBINARY(12));"
+        );
+        let mut schema = Schema::new();
+        schema.read_sql(sql.as_bytes(), Some("lab")).unwrap();
+        let events = events_without_ddl("mariadb118-new-types", Options::new().schema(schema));
+        let row = changes_in(&events)[0].after().unwrap();
+        let cell = row.into_iter().nth(1).unwrap();
+        match cell.value().unwrap() {
+            Value::Vector(vector) => Some((cell.column().length(), Vec::from_iter(vector.iter()))),
+            _ => None,
+        }
+    };
+    assert_eq!(elements(3), Some((Some(3), vec![1.0, -2.5, 0.1])));
+    assert_eq!(elements(4), None);
 }

@@ -187,6 +187,7 @@ fn put_mariadb_gtid(start: &GtidEvent<'_>, out: &mut Vec<u8>) {
         "completed_xa": start.is_completed_xa(),
         "xa_id": start.xa_id().map(|xa_id| xa_id.to_string()),
         "commit_id": start.commit_id(),
+        "thread_id": start.thread_id(),
     );
     put_alter_phase(start.alter_phase(), out);
 }

@@ -40,7 +40,8 @@ pub(super) fn put_type(column: &Column, is_null: bool, out: &mut Vec<u8>) {
         Codec::Set(width) => ("SET(", Some(width.into()), " bytes)"),
         Codec::Json { .. } => ("JSON", None, ""),
         Codec::Geometry { .. } => ("GEOMETRY", None, ""),
-        Codec::Vector { .. } => ("VECTOR", None, ""),
+        Codec::Vector { .. } if metadata.column_type == T::VECTOR => ("VECTOR", None, ""),
+        Codec::Vector { .. } => ("VARSTRING(", Some(metadata.max_len), ")"),
         Codec::Unknown => ("UNKNOWN", None, ""),
     };
     put!(out, " /* ", name);

@@ -62,7 +62,8 @@ pub(super) fn put_value(cell: Cell<'_>, out: &mut Vec<u8>) -> Result<()> {
         Value::Json(json) => put_json(json, false, out)?,
         Value::JsonDiffs(diffs) => put_diffs(diffs, cell.column().index() + 1, out)?,
         Value::Geometry(geometry) => put_quoted(geometry.as_bytes(), out),
-        Value::Vector(vector) => write!(out, "'{vector}'")?,
+        Value::Vector(vector) if column_type == ColumnType::VECTOR => write!(out, "'{vector}'")?,
+        Value::Vector(vector) => put_quoted(vector.as_bytes(), out),
         value @ (Value::Null | Value::Year(_)) => value.write_text(out)?,
     }
     Ok(())
