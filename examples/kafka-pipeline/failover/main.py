@@ -9,17 +9,18 @@ import time
 import traceback
 from pathlib import Path
 
+from credentials import PASSWORD, USER, Credentials, create_user
 from kafka import Kafka
 from load import Load
-from pipeline import build, create_user
+from pipeline import build
 from scenarios import Scenarios, Totals
 
-from servers import NAMES, Server
+from servers import NAMES, Server, is_mariadb
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="failover-test", description=__doc__)
-    parser.add_argument("--short", action="store_true", help="3 kills and 20 MB, not 20 and 500")
+    parser.add_argument("--short", action="store_true", help="fewer kills, and less of all else")
     parser.add_argument("--server", choices=NAMES, default="mysql84")
     parser.add_argument("--gtid", action="store_true", help="resume by GTID, not by position")
     parser.add_argument("--format", choices=["canal", "maxwell"], default="canal")
@@ -31,21 +32,27 @@ def parse_options() -> argparse.Namespace:
 
 
 def run(options: argparse.Namespace, program: Path, log: Path, totals: Totals) -> None:
-    needs_gtid_mode = options.gtid and options.server != "mariadb"
+    needs_gtid_mode = options.gtid and not is_mariadb(options.server)
     settings = ["--gtid-mode=ON", "--enforce-gtid-consistency=ON"] if needs_gtid_mode else []
-    kills, megabytes = (3, 20) if options.short else (20, 500)
-    with Kafka() as kafka, Server(options.server, *settings, tcp=True) as server:
+    # The long outage of the broker outlasts the pipeline's timeouts.
+    kills, megabytes, outage_seconds = (3, 20, 0) if options.short else (20, 500, 75)
+    credentials = Credentials(log.parent)
+    settings += credentials.server_options()
+    with Kafka(credentials) as kafka, Server(options.server, *settings, tcp=True) as server:
+        create_user(server, USER)
+        create_user(server, "certified", f"BY '{PASSWORD}' REQUIRE X509")
         Scenarios(
             server=server,
-            brokers=kafka.address,
+            kafka=kafka,
+            credentials=credentials,
             load=Load(server, options.seed),
-            command=[str(program), "--mysql", create_user(server), "--brokers", kafka.address],
+            program=program,
             format=options.format,
             gtid=options.gtid,
             scratch=log.parent,
             log=log,
             totals=totals,
-        ).run(kills, megabytes, options.seed)
+        ).run(kills, megabytes, outage_seconds, options.seed)
 
 
 def main() -> int:

@@ -12,7 +12,7 @@ from typing import Self
 
 from topic import PARTITIONS
 
-from servers import TIMEOUT_SECONDS, Server
+from servers import TIMEOUT_SECONDS
 
 MANIFEST = Path(__file__).parent.parent / "Cargo.toml"
 
@@ -25,23 +25,14 @@ def build(scratch: Path) -> Path:
     return Path(shutil.copy(program, scratch))
 
 
-def create_user(server: Server) -> str:
-    """Makes a user with only a replica's rights and SELECT, and returns its URL."""
-    with server.connect() as connection, connection.cursor() as cursor:
-        user = "pipeline@'127.0.0.1'"
-        cursor.execute(f"CREATE USER {user} IDENTIFIED BY 'secret'")
-        cursor.execute(f"GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {user}")
-    return f"mysql://pipeline:secret@127.0.0.1:{server.port}"
-
-
-def format_options(format: str, table: str) -> list[str]:
-    """Sends `shop.TABLE` to the topic TABLE, spread over the partitions by primary key."""
+def format_options(format: str, table: str, topic: str) -> list[str]:
+    """Sends `shop.TABLE` to the topic, spread over the partitions by primary key."""
     if format == "canal":
         selection = ["--canal-filter", rf"shop\.{table}"]
-        settings = [f"topic={table}", f"partitionsNum={PARTITIONS}", r"partitionHash=.*\..*:$pk$"]
+        settings = [f"topic={topic}", f"partitionsNum={PARTITIONS}", r"partitionHash=.*\..*:$pk$"]
     else:
         selection = ["--maxwell-filter", f"exclude: *.*, include: shop.{table}"]
-        settings = [f"kafka_topic={table}", f"partitions={PARTITIONS}", "output_ddl=true"]
+        settings = [f"kafka_topic={topic}", f"partitions={PARTITIONS}", "output_ddl=true"]
         settings.append("producer_partition_by=primary_key")
     return ["--format", format, *selection, *(f"--set={setting}" for setting in settings)]
 
@@ -76,7 +67,7 @@ class Pipeline:
     def __init__(self, command: list[str], run_options: list[str], log: Path) -> None:
         self._command = command
         self._run_options = run_options
-        self._log = log
+        self.log = log
         self._processes: list[Process] = []
 
     def __enter__(self) -> Self:
@@ -88,11 +79,15 @@ class Pipeline:
             process.kill()
         self._processes.clear()
 
-    def start(self, role: str) -> Process:
-        """Starts a process, and waits until it says that it is `active` or a `standby`."""
-        process = Process([*self._command, "run", *self._run_options], self._log)
+    def launch(self, *options: str) -> Process:
+        process = Process([*self._command, *options, "run", *self._run_options], self.log)
         self._processes.append(process)
-        self._wait(lambda: role in process.said, f"a new process to say {role}")
+        return process
+
+    def start(self, role: str, *options: str) -> Process:
+        """Starts a process, and waits until it says that it is `active` or a `standby`."""
+        process = self.launch(*options)
+        self.wait(lambda: role in process.said, f"a new process to say {role}")
         return process
 
     def active_since(self, moment: float) -> Process:
@@ -101,7 +96,7 @@ class Pipeline:
         def latest() -> Process:
             return max(self._processes, key=lambda process: process.said.get("active", 0))
 
-        self._wait(lambda: latest().said.get("active", 0) > moment, "a process to take over")
+        self.wait(lambda: latest().said.get("active", 0) > moment, "a process to take over")
         return latest()
 
     def kill(self, process: Process) -> None:
@@ -110,7 +105,7 @@ class Pipeline:
         process.kill()
 
     def rewind(self, option: str, value: str) -> None:
-        with self._log.open("ab") as sink:
+        with self.log.open("ab") as sink:
             command = [*self._command, "rewind", option, value]
             subprocess.run(command, stdout=sink, stderr=sink, check=True, timeout=TIMEOUT_SECONDS)
 
@@ -119,7 +114,7 @@ class Pipeline:
             if process.child.poll() is not None:
                 raise RuntimeError(f"a process ended by itself, with {process.child.returncode}")
 
-    def _wait(self, condition: Callable[[], bool], what: str) -> None:
+    def wait(self, condition: Callable[[], bool], what: str) -> None:
         deadline = time.monotonic() + TIMEOUT_SECONDS
         while not condition():
             self.check_health()

@@ -1,7 +1,6 @@
-"""Makes a topic, and reads it as a consumer would."""
+"""Reads a topic as a consumer would."""
 
 import json
-import syslog
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,8 +8,6 @@ from dataclasses import dataclass, field
 
 from changes import PARSERS, Change, Message
 from confluent_kafka import Consumer, KafkaError, KafkaException, TopicPartition
-from confluent_kafka.admin import AdminClient
-from confluent_kafka.cimpl import NewTopic
 
 from servers import TIMEOUT_SECONDS
 
@@ -29,11 +26,6 @@ class Reading:
 
     def changes(self) -> list[Change]:
         return [change for message in self.messages for change in message]
-
-
-def create_topic(brokers: str, name: str) -> None:
-    admin = AdminClient({"bootstrap.servers": brokers, "log_level": syslog.LOG_WARNING})
-    admin.create_topics([NewTopic(name, PARTITIONS, 1)])[name].result(TIMEOUT_SECONDS)
 
 
 class Reader:
@@ -72,6 +64,13 @@ class Reader:
             check_health()
             if self._poll():
                 last_progress = time.monotonic()
+
+    def stored(self) -> int:
+        """How many records this reader could be given. An uncommitted one counts all there are."""
+        partitions = (TopicPartition(self._topic, number) for number in range(PARTITIONS))
+        return sum(
+            self._consumer.get_watermark_offsets(it, TIMEOUT_SECONDS)[1] for it in partitions
+        )
 
     def finish(self) -> Reading:
         """Reads to the end of every partition, hands over `reading`, and starts a new one."""

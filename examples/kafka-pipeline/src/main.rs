@@ -3,13 +3,17 @@
 mod checkpoints;
 mod election;
 mod format;
+mod kafka;
+mod retry;
 mod rewind;
 mod run;
 mod server;
 mod sink;
 mod stream;
+mod tls;
 
-use anyhow::Result;
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// Sends the changes of MySQL or MariaDB to Kafka, exactly once.
@@ -27,9 +31,10 @@ struct Pipeline {
     /// The server, as mysql://USER[:PASSWORD]@HOST:PORT
     #[arg(long, value_name = "URL", env = "PIPELINE_MYSQL", hide_env_values = true)]
     mysql: String,
-    /// Kafka's bootstrap servers
-    #[arg(long, value_name = "HOST:PORT")]
-    brokers: String,
+    #[command(flatten)]
+    tls: tls::Tls,
+    #[command(flatten)]
+    kafka: kafka::Kafka,
     /// Names the lock, the transactional id and the topic NAME.checkpoints
     #[arg(long)]
     name: String,
@@ -43,12 +48,13 @@ enum Command {
     Rewind(rewind::Rewind),
 }
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     let Cli { pipeline, command } = Cli::parse();
-    match command {
+    let outcome = match command {
         Command::Run(run) => run.forever(&pipeline),
         Command::Rewind(rewind) => rewind.apply(&pipeline),
-    }
+    };
+    outcome.inspect_err(|error| eprintln!("error: {error:#}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn warn(warning: impl std::fmt::Display) {

@@ -32,7 +32,7 @@ impl Rewind {
     pub fn apply(&self, pipeline: &Pipeline) -> Result<()> {
         let target = self.target()?;
         let _lock = Lock::acquire(pipeline)?.context("the pipeline is running; stop all of its instances first")?;
-        checkpoints::create_topic(pipeline)?;
+        checkpoints::ensure_topic(pipeline)?;
         let mut sink = Sink::take_over(pipeline)?;
 
         let logs = server::logs(&mut server::connect(pipeline)?)?;

@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use binlogue::format::Output;
 use binlogue::{ChangeDecoder, Decoder, Options};
-use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 
 use crate::checkpoints::{self, Saved};
-use crate::election::{Lock, LockLost};
+use crate::election::Lock;
 use crate::format::Format;
 use crate::sink::{MAX_MESSAGE_BYTES, Sink};
 use crate::stream::{self, HEARTBEAT, Start};
-use crate::{Pipeline, server, warn};
+use crate::{Pipeline, retry, server, warn};
 
 /// How often the checkpoint is saved when the log moves on with nothing to send.
 const QUIET_INTERVAL: Duration = Duration::from_secs(5);
@@ -34,7 +33,7 @@ pub struct Run {
 
 #[derive(Debug, thiserror::Error)]
 #[error("the server ended the stream")]
-struct StreamEnded;
+pub struct StreamEnded;
 
 impl Run {
     pub fn forever(&self, pipeline: &Pipeline) -> Result<()> {
@@ -44,7 +43,7 @@ impl Run {
         loop {
             println!("standby");
             let Err(error) = self.serve_one_term(pipeline);
-            if !may_pass(&error) {
+            if !retry::may_pass(&error) {
                 return Err(error);
             }
             warn(format_args!("{error:#}"));
@@ -53,12 +52,13 @@ impl Run {
     }
 
     fn serve_one_term(&self, pipeline: &Pipeline) -> Result<Infallible> {
+        // Before the election, so that a standby learns at once if Kafka turns it down.
+        checkpoints::ensure_topic(pipeline)?;
         let lock = loop {
             if let Some(lock) = Lock::acquire(pipeline)? {
                 break lock;
             }
         };
-        checkpoints::create_topic(pipeline)?;
         let mut sink = Sink::take_over(pipeline)?;
         let saved = match checkpoints::find_last(pipeline, |_| true)? {
             Some(saved) => saved,
@@ -108,22 +108,5 @@ impl Run {
             }
         }
         Err(StreamEnded.into())
-    }
-}
-
-/// Whether another attempt can succeed with no help from an operator.
-fn may_pass(error: &anyhow::Error) -> bool {
-    const ACCESS_DENIED: [u16; 5] = [1044, 1045, 1142, 1227, 1698];
-    const CANNOT_SEND_LOG: u16 = 1236;
-
-    match (error.downcast_ref(), error.downcast_ref::<KafkaError>()) {
-        // This is also what a replica is told when its successor connects.
-        (Some(mysql::Error::MySqlError(error)), _) if error.code == CANNOT_SEND_LOG => {
-            error.message.contains("same server")
-        }
-        (Some(mysql::Error::MySqlError(error)), _) => !ACCESS_DENIED.contains(&error.code),
-        (Some(_), _) => true,
-        (_, Some(error)) => !matches!(error.rdkafka_error_code(), Some(RDKafkaErrorCode::UnknownPartition)),
-        _ => error.is::<LockLost>() || error.is::<StreamEnded>(),
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use binlogue::{Checkpoint, GtidSet, Position, Schema};
 use mysql::prelude::{FromValue, Queryable};
-use mysql::{Conn, Opts, OptsBuilder, Row};
+use mysql::{Conn, MySqlError, Opts, OptsBuilder, Row};
 
 use crate::checkpoints::Saved;
 use crate::{Pipeline, warn};
@@ -15,12 +15,13 @@ const LARGEST_EVENT: usize = 1 << 30;
 
 pub fn connect(pipeline: &Pipeline) -> Result<Conn> {
     let options = OptsBuilder::from_opts(Opts::from_url(&pipeline.mysql).context("--mysql")?)
+        .ssl_opts(pipeline.tls.options()?)
         .prefer_socket(false)
         .max_allowed_packet(Some(LARGEST_EVENT))
         .tcp_connect_timeout(TIMEOUT)
         .read_timeout(TIMEOUT)
         .write_timeout(TIMEOUT);
-    Ok(Conn::new(options)?)
+    Conn::new(options).context("connecting to MySQL")
 }
 
 pub fn is_mariadb(connection: &mut Conn) -> Result<bool> {
@@ -83,11 +84,19 @@ pub fn schema(connection: &mut Conn) -> Result<Schema> {
             objects.push(format!("TABLE {}.{}", quote(&database), quote(&table)));
         }
         for object in objects {
-            let sql: Vec<u8> = field(connection, &format!("SHOW CREATE {object}"), 1)?;
-            schema.read_sql(sql.as_slice(), Some(&database))?.into_iter().for_each(warn);
+            match field::<Vec<u8>>(connection, &format!("SHOW CREATE {object}"), 1) {
+                Ok(sql) => schema.read_sql(sql.as_slice(), Some(&database))?.into_iter().for_each(warn),
+                Err(error) if is_dropped(&error) => warn(error),
+                Err(error) => return Err(error),
+            }
         }
     }
     Ok(schema)
+}
+
+/// Whether a database or table has gone since it was listed.
+fn is_dropped(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(mysql::Error::MySqlError(MySqlError { code: 1049 | 1146, .. })))
 }
 
 fn quote(name: &str) -> String {
