@@ -109,6 +109,16 @@ def position_seeds() -> Iterable[bytes]:
     return [text.encode() for text in texts] + files("stored/checkpoint-*.json")
 
 
+def filter_seeds() -> Iterable[bytes]:
+    literals = ["-1.5e3", "18446744073709551615", "'é%_'", "0x00ff", "b'1'", "NULL", "old.@3"]
+    literals += ["'2026-12-20T14:30:00.25+08:00'", "'-838:59:59'", "'::1'", "DATE '20261220'"]
+    for number, literal in enumerate(literals * 2, 1):
+        column = f"@{number % 7 + 1}"
+        yield f"{column}={literal}".encode()
+        yield f"NOT ({column} NOT IN (1, {literal}) OR new.`id` BETWEEN {literal} AND 9)".encode()
+        yield f"{column} <=> {literal} AND id IS NOT NULL OR @2 LIKE '%|_' ESCAPE '|'".encode()
+
+
 def unpack(folder: Path, *targets: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     subprocess.run(["tar", "-xf", ARCHIVE, "-C", folder, *targets], check=True)
@@ -129,6 +139,7 @@ def seed() -> None:
         "chunked": logs,
         "ddl": ddl_seeds(),
         "encoders": logs,
+        "filter": filter_seeds(),
         "json": json_seeds(),
         "pasted": paragraphs(files("pasted/*.txt", "mysqlbinlog/*.txt"), 1000),
         "positions": position_seeds(),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 MAIN = "mysql57 mysql84 mariadb"
 # The log alone does not say what these leave in the tables.
-AMBIGUOUS = {"savepoint-in-trigger", "rollback-myisam"}
+AMBIGUOUS = {"savepoint-in-trigger", "rollback-myisam", "audit"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,7 @@ CASES = [
     *_cases("savepoint-accent", "mysql57 mariadb", gtids=False),
     *_cases("savepoint-in-trigger", "mysql57 mariadb", gtids=False),
     *_cases("rollback-myisam", MAIN, gtids=False),
+    *_cases("audit", "mysql84 mariadb"),
     *_cases("transactions", "mysql84 mariadb"),
     *_cases("xa", f"{MAIN} mariadb118"),
     *_cases("two-phase-alter", "mariadb mariadb118"),

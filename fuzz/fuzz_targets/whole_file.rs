@@ -18,7 +18,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     if dice.u8(..4) == 0 {
         let selection = Selection::new().table("*.*s").expect("the pattern is valid");
-        let selection = if dice.bool() { selection.where_equals("id", "1") } else { selection };
+        let selection = match dice.u8(..4) {
+            0 => selection.where_equals("id", "1"),
+            1 => selection.filter("old.@2 < new.@2 OR @3 LIKE '%1' OR @2 IN (1, 'a')").expect("the filter is valid"),
+            2 => selection.grep("(?i)insert").expect("the pattern is valid"),
+            _ => selection,
+        };
         reader().select(selection).take(MOST_EVENTS).map(inspect::summary).for_each(inspect::print);
     }
 

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::{is_dml, targets_of, tokens_of};
+use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind};
-use crate::event::Event;
-use crate::sql::{Dialect, Tokens};
+use crate::event::{Event, Query};
+use crate::schema::{DataType, Generated, Schema};
 
 /// A caller need not take them, so past this many they are dropped.
 const MAX_WARNINGS: usize = 1000;
@@ -15,6 +17,8 @@ pub(crate) struct Diagnostics {
     warnings: Vec<Error>,
     /// The databases whose statement-logged DML has been mentioned.
     statement_logged: BTreeSet<Option<String>>,
+    /// The other messages about statements that have been given, each of which is given once.
+    told: BTreeSet<&'static str>,
     has_met_dummy: bool,
     /// Says that changes may have been lost. It is given after the changes that come before it.
     pub(crate) fault: Option<Error>,
@@ -25,7 +29,8 @@ pub(crate) struct Diagnostics {
 impl Diagnostics {
     /// With nothing waiting. It does not say again what is said only once.
     pub(crate) fn fork(&self) -> Self {
-        Self { statement_logged: self.statement_logged.clone(), has_met_dummy: self.has_met_dummy, ..Self::default() }
+        let (statement_logged, told) = (self.statement_logged.clone(), self.told.clone());
+        Self { statement_logged, told, has_met_dummy: self.has_met_dummy, ..Self::default() }
     }
 
     #[cold]
@@ -71,23 +76,48 @@ impl Diagnostics {
         }
     }
 
+    /// Warns of a statement whose rows are not in the log, unless that message has been given.
+    pub(crate) fn warn_once(&mut self, statement: &Event, message: &'static str) {
+        if self.told.insert(message) {
+            self.warn_at(statement, ErrorKind::StatementLogged, message);
+        }
+    }
+
     /// Warns, once for each database, if a statement is DML, whose rows are not in the log.
-    pub(crate) fn check_statement(&mut self, event: &Event) {
+    pub(crate) fn check_statement(&mut self, event: &Event, schema: Option<&Schema>) {
+        macro_rules! message {
+            ($cause:literal) => {
+                concat!(
+                    "this change was logged as a statement, so its rows are not in the log, nor those of any like it; ",
+                    $cause
+                )
+            };
+        }
         if is_dml(event)
             && let Ok(Some(query)) = event.query()
             && self.statement_logged.len() < MAX_WARNINGS
-            && self.statement_logged.insert(query.database().map(Into::into))
+            && let database = query.database().map(Into::into)
+            && !self.statement_logged.contains(&database)
         {
-            let message = "this change was logged as a statement, so its rows are not in the log, nor those of any \
-                           like it; set binlog_format=ROW";
+            let message = match event.format().flavor() {
+                Flavor::MariaDb if schema.is_some_and(|schema| is_versioned_by_id(event, &query, schema)) => {
+                    let message =
+                        message!("MariaDB always does that for a table with system versioning by transaction id");
+                    return self.warn_once(event, message);
+                }
+                Flavor::MariaDb => message!("set binlog_format=ROW, unless a table is versioned by transaction id"),
+                _ => message!("set binlog_format=ROW"),
+            };
+            self.statement_logged.insert(database);
             self.warn_at(event, ErrorKind::StatementLogged, message);
         }
     }
 }
 
-pub(crate) fn is_dml(statement: &Event) -> bool {
-    let Ok(Some(query)) = statement.query() else { return false };
-    let start = Tokens::new(query.sql(), Dialect { server: statement.format().server, ..Dialect::default() });
-    start.at("INSERT|UPDATE|DELETE|REPLACE|LOAD|WITH|CALL|SELECT|DO|SET STATEMENT")
-        && statement.schema_changes().is_empty()
+fn is_versioned_by_id(event: &Event, query: &Query<'_>, schema: &Schema) -> bool {
+    let default = query.database().unwrap_or_default();
+    targets_of(tokens_of(event, query))
+        .filter_map(|(database, table)| schema.table(database.as_deref().unwrap_or(&default), &table))
+        .flat_map(|table| &table.columns)
+        .any(|column| column.generated == Some(Generated::RowStart) && column.data_type == DataType::BigInt)
 }

@@ -75,7 +75,7 @@ impl Tracker {
 
     fn queue(&mut self, step: Step, event: &Event) {
         if step.role == Role::Statement {
-            self.diagnostics.check_statement(event);
+            self.diagnostics.check_statement(event, None);
         }
         self.queue.push(step, event, &self.grammar, Detail { other_events: false, late_xid: true });
     }

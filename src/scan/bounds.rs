@@ -1,11 +1,11 @@
-//! The stretch of the log that a selection covers: by position, time and GTID.
+//! The stretch of the log that a selection covers: by position, time, GTID and server.
 
 use super::position_watch::{Place, PositionWatch};
 use crate::change::Transaction;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
 use crate::position::GtidSet;
-use crate::select::Selection;
+use crate::select::{Selection, Span};
 use crate::value::Timestamp;
 
 #[derive(Debug, Default)]
@@ -17,11 +17,14 @@ pub(super) struct Bounds {
     stop_time: Option<Timestamp>,
     include_gtids: Option<GtidSet>,
     exclude_gtids: Option<GtidSet>,
+    server_ids: Vec<u32>,
+    /// Whether any of those five is given.
+    has_rules: bool,
     /// Whether the input has no end of its own, so that the stop time has to end it.
     pub(super) is_endless: bool,
     /// Whether a later run goes on from here, so that the first transaction past the stop time has to end this one.
     pub(super) keeps_checkpoints: bool,
-    /// Whether a time or a GTID leaves out the current transaction, or the current event between two.
+    /// Whether a rule leaves out the current transaction, or the current event between two.
     is_left_out: bool,
     /// Whether it is not left out, and the start has been reached.
     is_wanted: bool,
@@ -35,12 +38,18 @@ impl Bounds {
         self.stop = selection.stop_position.clone().map(PositionWatch::new);
         (self.start_time, self.stop_time) = (selection.start_time, selection.stop_time);
         (self.include_gtids, self.exclude_gtids) = (selection.include_gtids.clone(), selection.exclude_gtids.clone());
+        self.server_ids.clone_from(&selection.server_ids);
+        self.has_rules = self.start_time.or(self.stop_time).is_some()
+            || self.include_gtids.is_some()
+            || self.exclude_gtids.is_some()
+            || !self.server_ids.is_empty();
     }
 
     /// Without the positions: a fork is given only ranges between them.
     pub(super) fn fork(&self) -> Self {
         let (include_gtids, exclude_gtids) = (self.include_gtids.clone(), self.exclude_gtids.clone());
-        Self { start: None, stop: None, include_gtids, exclude_gtids, has_passed_stop_time: false, ..*self }
+        let server_ids = self.server_ids.clone();
+        Self { start: None, stop: None, include_gtids, exclude_gtids, server_ids, has_passed_stop_time: false, ..*self }
     }
 
     pub(super) fn join(&mut self, fork: &Self) {
@@ -111,13 +120,24 @@ impl Bounds {
 
     /// Decides on a transaction that starts.
     #[inline(always)]
-    pub(super) fn judge(&mut self, transaction: &Transaction) {
+    pub(super) fn judge(&mut self, transaction: &Transaction, span: &mut Span) {
+        self.is_left_out = self.has_rules && !self.passes_rules(transaction, span);
+        self.is_wanted = !self.is_left_out && self.is_started();
+    }
+
+    #[inline(never)]
+    fn passes_rules(&mut self, transaction: &Transaction, span: &mut Span) -> bool {
         let is_in = |gtids: &GtidSet| transaction.gtid().is_some_and(|gtid| gtids.contains(&gtid));
         let has_gtid = self.include_gtids.as_ref().is_none_or(is_in) && !self.exclude_gtids.as_ref().is_some_and(is_in);
         let has_time =
             self.start_time.or(self.stop_time).is_none() || self.wants_commit_time(transaction.commit_time());
-        self.is_left_out = !has_time || !has_gtid;
-        self.is_wanted = !self.is_left_out && self.is_started();
+        let has_server = self.server_ids.is_empty() || self.server_ids.contains(&transaction.server_id());
+        let passes = has_time && has_gtid && has_server;
+        if self.is_started() {
+            span.any_selected |= passes;
+            span.add(transaction, transaction.commit_time());
+        }
+        passes
     }
 
     fn wants_commit_time(&mut self, time: Timestamp) -> bool {

@@ -19,6 +19,7 @@ use super::{Fetch, Source};
 use crate::change::{Checkpoint, Diagnostics, Grammar, Role, Stage, Step};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, Event};
+use crate::options::Options;
 use crate::position::{GtidSet, Position};
 use crate::read::{Ranges, Reader};
 use crate::salvage::Loss;
@@ -205,12 +206,12 @@ impl Scanner {
             return Ok(Scan::Step(Step::NOTHING));
         }
         if step.starts {
-            self.bounds.judge(self.grammar.transaction());
+            self.bounds.judge(self.grammar.transaction(), &mut self.filter.seen.span);
         }
         self.move_cursor(step);
         let is_plain = matches!(step.role, Role::Rows | Role::RowsWithSql | Role::Other | Role::Begin | Role::Sql);
         if !is_plain || step.stage == Stage::Between || self.follows_all {
-            step.role = self.follow_up(step.role, step.stage, source.decoder().options().salvage);
+            step.role = self.follow_up(step.role, step.stage, source.decoder().options());
         }
         Ok(Scan::Step(step))
     }
@@ -278,6 +279,7 @@ impl Scanner {
         }
         self.cursor.see_ddl(&self.event);
         if self.bounds.enter(&self.event, self.grammar.current()).map_err(|error| self.fail(error))? {
+            self.filter.seen.span.any_selected |= self.grammar.current().is_some() && self.is_wanted();
             self.warn_if_inside("start", "its changes before that position are left out");
         }
         if self.bounds.is_stopped() {
@@ -316,7 +318,7 @@ impl Scanner {
 
     /// What only some steps need. Gives the role as the selection leaves it.
     #[inline(never)]
-    fn follow_up(&mut self, mut role: Role, stage: Stage, salvage: bool) -> Role {
+    fn follow_up(&mut self, mut role: Role, stage: Stage, options: &Options) -> Role {
         if stage == Stage::Between {
             self.bounds.judge_stray(&self.event);
         }
@@ -327,15 +329,14 @@ impl Scanner {
                 return role;
             }
             Role::Landmark => {
-                let goes_on = salvage || self.survives_faults;
+                let goes_on = options.salvage || self.survives_faults;
                 let Self { cursor, event, grammar, bounds, diagnostics, .. } = self;
                 if let Err(fault) = cursor.see_landmark(event, grammar, goes_on, bounds, diagnostics) {
                     diagnostics.raise(event.pinpoint(fault));
                 }
             }
-            Role::Statement if !self.filter.admits_statement(&self.event) => role = Role::Unselected,
-            Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event),
-            _ if !self.filter.admits_table_of(&self.event) => role = Role::Unselected,
+            _ if self.filter.has_rules() && !self.is_admitted(role) => role = Role::Unselected,
+            Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event, Some(&options.schema)),
             _ => {}
         }
         if self.grammar.current().is_none() {
@@ -353,6 +354,11 @@ impl Scanner {
         role
     }
 
+    fn is_admitted(&mut self, role: Role) -> bool {
+        let diagnostics = self.is_wanted().then_some(&mut self.diagnostics);
+        self.filter.admits(role, &self.event, &self.grammar, diagnostics)
+    }
+
     fn next_phase(&self) -> Phase {
         if self.bounds.is_stopped() { Phase::Ending } else { Phase::Reading }
     }
@@ -364,6 +370,9 @@ impl Scanner {
             Ok(Fetch::Event | Fetch::Paused) => {}
             Ok(Fetch::Waiting | Fetch::CaughtUp) => {
                 self.resumption.as_deref().map_or(Ok(()), Resumption::pause).map_err(|error| self.fail(error))?;
+                if has_files {
+                    self.filter.tell_mistakes(&mut self.diagnostics);
+                }
                 return Ok(true);
             }
             Ok(Fetch::End) => self.phase = Phase::Ending,

@@ -73,6 +73,12 @@ impl SelectedEvents {
         }
     }
 
+    /// The warnings that the end of the input would bring, for a caller that stops before it.
+    #[cfg(feature = "mysqlbinlog")]
+    pub(crate) fn final_warnings(&self) -> Vec<Error> {
+        self.scanner.filter.final_warnings()
+    }
+
     /// The event of that step, and the latest transaction.
     #[cfg(feature = "mysqlbinlog")]
     pub(crate) fn current(&self) -> (&Event, &Transaction) {

@@ -1,41 +1,37 @@
 //! `COLUMN=VALUE`.
 
+use super::expression::{doubt_about_text, type_in_words};
+use super::moment::Moment;
+use super::number;
 use crate::error::Result;
-use crate::event::Cell;
-use crate::table::{Column, Table};
-use crate::value::Value;
+use crate::schema::DataType;
+use crate::table::Column;
+use crate::value::{Date, DateTime, Time, Value};
 
+/// The value, in each of the forms that a column may ask for.
 #[derive(Clone, Debug)]
 pub(super) struct Condition {
-    pub(super) column: String,
     text: String,
-    number: Option<Number>,
+    number: Option<String>,
     integer: Option<i128>,
     /// The text as a date or time is compared.
     time: String,
+    /// In microseconds, if the text has an offset.
+    instant: Option<i64>,
 }
 
 impl Condition {
-    pub(super) fn new(column: String, text: String) -> Self {
-        let number = Number::parse(&text);
+    pub(super) fn new(text: String) -> Self {
+        let number = number::plain(&text);
         let time = without_trailing_zeros(text.strip_suffix('Z').unwrap_or(&text)).replacen('T', " ", 1);
-        Self { column, integer: number.as_ref().and_then(Number::to_integer), number, time, text }
+        let instant = if let Some(Moment::Instant(micros)) = Moment::parse(&text) { Some(micros) } else { None };
+        Self { integer: number.as_ref().and_then(|number| number.parse().ok()), number, time, instant, text }
     }
 
-    pub(super) fn column_in<'t>(&self, table: &'t Table) -> Option<&'t Column> {
-        let by_position = || table.columns().get(self.column.strip_prefix('@')?.parse::<usize>().ok()?.checked_sub(1)?);
-        table.column(&self.column).or_else(by_position)
-    }
-
-    /// A value that cannot be decoded may be the one that is sought, so it matches.
-    pub(super) fn holds(&self, cell: Cell<'_>, buffer: &mut Vec<u8>) -> bool {
-        cell.value().and_then(|value| self.equals(value, buffer)).unwrap_or(true)
-    }
-
-    fn equals(&self, value: Value<'_>, buffer: &mut Vec<u8>) -> Result<bool> {
+    pub(super) fn equals(&self, value: Value<'_>, buffer: &mut Vec<u8>) -> Result<bool> {
         let integer = |own: i128| self.integer == Some(own);
         Ok(match value {
-            Value::Null => self.text.eq_ignore_ascii_case("NULL"),
+            Value::Null => self.is_null(),
             Value::Int(int) => match int.get() {
                 Some(own) => integer(own),
                 None => integer(int.as_signed().into()) || integer(int.as_unsigned().into()),
@@ -44,7 +40,11 @@ impl Condition {
             Value::Year(year) => integer(year.into()),
             Value::Float(float) => self.text.parse() == Ok(float),
             Value::Double(double) => self.text.parse() == Ok(double),
-            Value::Decimal(_) => self.number.is_some() && Number::parse(text_of(value, buffer)?) == self.number,
+            Value::Decimal(_) => match &self.number {
+                Some(number) => number::compare(text_of(value, buffer)?, number).is_eq(),
+                None => false,
+            },
+            Value::Timestamp(own) if self.instant.is_some() => self.instant == Some(own.as_micros()),
             Value::Time(_) | Value::DateTime(_) | Value::Timestamp(_) => {
                 without_trailing_zeros(text_of(value, buffer)?) == self.time
             }
@@ -59,6 +59,27 @@ impl Condition {
             _ => text_of(value, buffer)? == self.text,
         })
     }
+
+    fn is_null(&self) -> bool {
+        self.text.eq_ignore_ascii_case("NULL")
+    }
+
+    /// Why no value of the column can equal this one, or may be missed.
+    pub(super) fn misfit(&self, column: &Column) -> Option<String> {
+        use DataType as T;
+        let fits = match column.logged_type().filter(|_| !self.is_null())? {
+            T::TinyInt | T::SmallInt | T::MediumInt | T::Int | T::BigInt | T::Bit | T::Year => self.integer.is_some(),
+            T::Decimal | T::Float | T::Double => self.number.is_some(),
+            T::Date => self.text.parse::<Date>().is_ok(),
+            T::Time => self.time.parse::<Time>().is_ok(),
+            T::DateTime => self.time.parse::<DateTime>().is_ok(),
+            T::Timestamp => self.instant.is_some() || self.time.parse::<DateTime>().is_ok(),
+            T::Enum | T::Set if column.labels().is_none() => self.integer.is_some(),
+            _ => return doubt_about_text(column, &self.text),
+        };
+        let (kind, text) = (type_in_words(column), &self.text);
+        (!fits).then(|| format!("{kind} cannot equal {text:?}; for a list, a range or OR, use --filter"))
+    }
 }
 
 /// What `SELECT` prints.
@@ -70,37 +91,4 @@ pub(super) fn text_of<'b>(value: Value<'_>, buffer: &'b mut Vec<u8>) -> Result<&
 
 fn without_trailing_zeros(time: &str) -> &str {
     if time.contains('.') { time.trim_end_matches('0').trim_end_matches('.') } else { time }
-}
-
-/// A decimal number of any size, in the one form that all its spellings share.
-#[derive(Clone, Debug, Default, PartialEq)]
-struct Number {
-    negative: bool,
-    /// With no zero at either end.
-    digits: String,
-    exponent: i64,
-}
-
-impl Number {
-    fn parse(text: &str) -> Option<Self> {
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let (all, exponent) = ([whole, fraction].concat(), exponent.parse::<i32>().ok()?);
-        if all.is_empty() || !all.bytes().all(|byte| byte.is_ascii_digit()) {
-            return None;
-        }
-        let significant = all.trim_end_matches('0');
-        let exponent = i64::from(exponent) + whole.len() as i64 - significant.len() as i64;
-        Some(match significant.trim_start_matches('0') {
-            "" => Self::default(),
-            digits => Self { negative: text.starts_with('-'), digits: digits.to_owned(), exponent },
-        })
-    }
-
-    fn to_integer(&self) -> Option<i128> {
-        let digits: i128 = if self.digits.is_empty() { 0 } else { self.digits.parse().ok()? };
-        let magnitude = digits.checked_mul(10i128.checked_pow(self.exponent.try_into().ok()?)?)?;
-        Some(if self.negative { -magnitude } else { magnitude })
-    }
 }

@@ -1,4 +1,4 @@
-//! `DATABASE.TABLE` patterns with `*` and `?`.
+//! `DATABASE.TABLE` patterns with `*` and `?`, and those of `LIKE`.
 
 use super::invalid;
 use crate::error::Result;
@@ -41,7 +41,7 @@ enum Piece {
 }
 
 #[derive(Clone, Debug)]
-struct Glob(Vec<Piece>);
+pub(super) struct Glob(Vec<Piece>);
 
 impl Glob {
     /// Takes one name, up to a dot. In backquotes every character is literal, and a backquote is doubled.
@@ -59,8 +59,25 @@ impl Glob {
         (!pieces.is_empty()).then_some((Self(pieces), chars.as_str()))
     }
 
-    fn matches(&self, name: &str) -> bool {
-        let (mut pieces, mut chars) = (self.0.iter(), name.chars());
+    /// SQL's spelling, with `%` and `_`. An escape character that ends the pattern stands for itself.
+    pub(super) fn like(mut pattern: impl Iterator<Item = char>, escape: Option<char>) -> Self {
+        let pieces = std::iter::from_fn(|| {
+            Some(match pattern.next()? {
+                first if Some(first) == escape => Piece::Literal(pattern.next().unwrap_or(first)),
+                '%' => Piece::Any,
+                '_' => Piece::One,
+                other => Piece::Literal(other),
+            })
+        });
+        Self(pieces.collect())
+    }
+
+    pub(super) fn matches(&self, name: &str) -> bool {
+        self.matches_all(name.chars())
+    }
+
+    pub(super) fn matches_all(&self, mut chars: impl Iterator<Item = char> + Clone) -> bool {
+        let mut pieces = self.0.iter();
         // Only the latest `*` ever needs to take more, so the time is at most quadratic.
         let mut latest_star = None;
         loop {

@@ -5,11 +5,10 @@ use super::later::LaterChanges;
 use super::spool::Spool;
 use super::tables::{Tables, Target};
 use super::{Form, Script, Undo, Warnings, ddl, refusal, sql};
-use crate::change::{Change, ChangeKind};
+use crate::change::{Change, ChangeKind, hides_rows};
 use crate::commit::Changes;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Query, Rows};
-use crate::format::sql::statement::{hides_rows, tokens_of};
 use crate::format::sql::triggers::Triggers;
 
 pub(super) struct Planner<'a> {
@@ -135,16 +134,10 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// A selection goes by a statement's default database, so the names in its text are tried as well.
+    /// One that is left out can still have reached a selected table, as through a trigger.
     fn logged_dml(&mut self, event: &Event, query: &Query<'_>, is_selected: bool) -> Result<()> {
-        let default = query.database().unwrap_or_default();
-        let names_selected_table = || {
-            let mut names = tokens_of(event, query).onwards().filter_map(|token| token.qualified_name());
-            names.any(|(database, name)| {
-                self.undo.selection.names_match(database.as_deref().unwrap_or(&default), Some(&name))
-            })
-        };
-        if is_selected || self.is_in_range && names_selected_table() {
+        let may_be_selected = || event.schema_changes().is_empty() && self.undo.selection.may_cover_dml(event, query);
+        if is_selected || self.is_in_range && may_be_selected() {
             return Err(refusal("this change was logged as a statement, so its rows are not in the log"));
         }
         if (self.is_in_range || !self.tables.subjects.is_empty())

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 
 use binlogue::{Change, ChangeDecoder, ChangeKind, Checkpoint, Decoder, ErrorKind, Event, GtidSet, Options, Position};
-use binlogue::{Schema, Seeker, Target, Transaction};
+use binlogue::{Error, Schema, Seeker, Target, Transaction};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -69,7 +69,14 @@ fn a_stream_gives_what_its_followed_files_give() {
 #[test]
 fn a_tracker_gives_the_uncommitted_changes() {
     for input in Input::all() {
-        Run::tracked(input.reader()).assert_same(&Run::of(input.reader().changes().uncommitted()), "tracker");
+        let mut runs = [Run::tracked(input.reader()), Run::of(input.reader().changes().uncommitted())];
+        // A tracker has no schema, so it cannot tell why a change was logged as a statement.
+        for warning in runs.iter_mut().flat_map(|run| &mut run.warnings) {
+            if warning.kind() == ErrorKind::StatementLogged {
+                *warning = Error::new(warning.kind(), format!("{:?} {:?}", warning.file(), warning.offset()));
+            }
+        }
+        runs[0].assert_same(&runs[1], "tracker");
     }
 }
 
@@ -83,12 +90,16 @@ fn committed_changes_are_the_uncommitted_that_no_rollback_takes_back() {
         let undone = &places(Run::tracked(input.reader())) - &places(Run::whole(input.reader()));
         input.check(input.selections(), |selection| {
             let changes = || input.reader().changes().select(selection.clone());
-            let (committed, logged) = (Run::of(changes()), Run::polled(changes().uncommitted()));
+            let (mut committed, mut logged) = (Run::of(changes()), Run::polled(changes().uncommitted()));
             Run::of(changes().uncommitted().with_other_events()).without_others().assert_same(&logged, "other events");
             let transactions = logged.changes.chunk_by(|_, next| next.kind() != ChangeKind::Begin);
             let ended = transactions.filter(|all| all.last().unwrap().kind() == ChangeKind::Commit).flatten();
             let left = ended.filter(is_plain).filter(|it| is_frame(it) || !undone.contains(&place(it.event())));
             assert_same_lines(left.map(line), committed.changes.iter().filter(is_plain).map(line), "uncommitted");
+            // Whether any row matched depends on which rows are given.
+            for run in [&mut committed, &mut logged] {
+                run.warnings.retain(|warning| warning.kind() != ErrorKind::InvalidArgument);
+            }
             logged.assert_same_messages(&committed.without_outcome_warnings(), "uncommitted");
         });
     }

@@ -29,6 +29,7 @@ const NETWORK_FLAGS: &str = "R:read-from-remote-server read-from-remote-master= 
     args = network_flags(),
     mut_arg("start_datetime", |arg| arg.help("Start at the first event stamped at or after this time")),
     mut_arg("stop_datetime", |arg| arg.help("Stop before the first event stamped at or after this time")),
+    mut_arg("server_id", |arg| arg.help("Only the events that began on this server")),
     mut_arg("database", |arg| arg.help("Only this database's rows, and the statements run while it was in use")),
     after_help = "Examples:
   binlogue mysqlbinlog --stop-position 4711 mysql-bin.000042 | mysql --binary-mode
@@ -66,9 +67,6 @@ pub struct Arguments {
     /// Skip the first N events
     #[arg(long, short, value_name = "N")]
     offset: Option<String>,
-    /// Only the events that began on this server
-    #[arg(long, value_name = "N")]
-    server_id: Option<String>,
     /// Go on past events of unknown types, and print statements that were killed
     #[arg(long, short)]
     force_read: bool,
@@ -155,7 +153,6 @@ impl Arguments {
             ("idempotent", Some(self.idempotent.to_string())),
             ("local-load", self.local_load.clone()),
             ("offset", self.offset.clone()),
-            ("server-id", self.server_id.clone()),
             ("set-charset", self.set_charset.clone()),
             ("skip-gtids", self.skip_gtids.clone()),
             ("verbose", Some(self.verbose.to_string())),

@@ -1,6 +1,6 @@
 //! The options that choose changes.
 
-use binlogue::{Error, ErrorKind, Flavor, Gtid, GtidSet, Position, Result, Selection};
+use binlogue::{Error, ErrorKind, Flavor, Gtid, GtidSet, Operation, Position, Result, Selection};
 
 use crate::report::Report;
 use crate::time::Zone;
@@ -38,6 +38,21 @@ pub struct SelectionArguments {
     /// Only rows that have this value before or after a change; if repeated, all must hold
     #[arg(long = "where", value_name = "COLUMN=VALUE")]
     conditions: Vec<String>,
+    /// Only rows for which this SQL is true before or after a change: "id IN (41, 42) AND new.price < old.price"
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    filter: Vec<String>,
+    /// Only changes of this kind; repeat for more
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    op: Vec<Op>,
+    /// Only the changes of this connection; repeat for more
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    thread_id: Vec<u32>,
+    /// Only transactions that began on this server; repeat for more
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    server_id: Vec<u32>,
+    /// Only statements in which this is found, and their rows: '(?i)^delete'; repeat for more
+    #[arg(long, value_name = "REGEX")]
+    grep: Vec<String>,
     /// Only tables that match, as in Canal's filter.regex: 'shop\..*,crm\.users'
     #[arg(long, value_name = "REGEXES")]
     canal_filter: Option<String>,
@@ -49,6 +64,14 @@ pub struct SelectionArguments {
     maxwell_filter: Option<String>,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Op {
+    Insert,
+    Update,
+    Delete,
+    Statement,
+}
+
 impl SelectionArguments {
     pub fn zone(&self) -> Result<Zone> {
         self.time_zone.for_arguments()
@@ -56,14 +79,18 @@ impl SelectionArguments {
 
     /// Whether tables or rows are chosen, rather than only whole transactions.
     pub fn selects_content(&self) -> bool {
-        [&self.database, &self.table, &self.conditions].iter().any(|list| !list.is_empty())
+        [&self.database, &self.table, &self.conditions, &self.filter, &self.grep].iter().any(|list| !list.is_empty())
+            || !self.op.is_empty()
+            || !self.thread_id.is_empty()
             || [&self.canal_filter, &self.canal_black_filter, &self.maxwell_filter].iter().any(|text| text.is_some())
     }
 
-    /// The last `--database`, and the other options, for a command in which it has another meaning.
+    /// The last `--database`, and the other options as `mysqlbinlog` means them: the last `--server-id` counts, unless
+    /// it is 0.
     pub fn split_database(&self) -> (Option<String>, Self) {
         let mut rest = self.clone();
         let database = std::mem::take(&mut rest.database).pop();
+        rest.server_id = Vec::from_iter(rest.server_id.pop().filter(|&id| id != 0));
         let bare_tables = rest.table.iter_mut().filter(|pattern| database.is_some() && !pattern.contains('.'));
         bare_tables.for_each(|pattern| pattern.insert_str(0, "*."));
         (database, rest)
@@ -75,7 +102,8 @@ impl SelectionArguments {
 
     /// `files` are the names of the input's logs, in order.
     pub fn selection(&self, files: &[&str], report: &Report) -> Result<Selection> {
-        let selection = self.with_times(self.with_places(self.tables_and_values()?, files)?, report)?;
+        let selection = self.with_origins(self.tables_and_values()?)?;
+        let selection = self.with_times(self.with_places(selection, files)?, report)?;
         selection.warnings().iter().for_each(|warning| report.warn(warning));
         Ok(selection)
     }
@@ -90,10 +118,13 @@ impl SelectionArguments {
         for condition in &self.conditions {
             let parts = condition.split_once('=').filter(|(column, _)| !column.trim().is_empty());
             let Some((column, value)) = parts.filter(|(column, _)| !column.ends_with(['<', '>', '!'])) else {
-                return Err(invalid(format!("--where: {condition:?} is not of the form COLUMN=VALUE")));
+                return Err(invalid(format!("--where: {condition:?} is not of the form COLUMN=VALUE; use --filter")));
             };
             let value = if column.ends_with(' ') { value.trim_start() } else { value };
             selection = selection.where_equals(column.trim(), unquoted(value));
+        }
+        for expression in &self.filter {
+            selection = selection.filter(expression).map_err(in_option("filter"))?;
         }
         if let Some(allow) = &self.canal_filter {
             selection = selection.canal_filter(allow).map_err(in_option("canal-filter"))?;
@@ -105,6 +136,18 @@ impl SelectionArguments {
             selection = selection.maxwell_filter(rules).map_err(in_option("maxwell-filter"))?;
         }
         Ok(selection)
+    }
+
+    fn with_origins(&self, selection: Selection) -> Result<Selection> {
+        let selection = self.op.iter().fold(selection, |selection, op| match op {
+            Op::Insert => selection.operation(Operation::Insert),
+            Op::Update => selection.operation(Operation::Update),
+            Op::Delete => selection.operation(Operation::Delete),
+            Op::Statement => selection.statements(),
+        });
+        let selection = self.thread_id.iter().copied().fold(selection, Selection::thread_id);
+        let selection = self.server_id.iter().copied().fold(selection, Selection::server_id);
+        self.grep.iter().try_fold(selection, |selection, pattern| selection.grep(pattern)).map_err(in_option("grep"))
     }
 
     fn with_places(&self, mut selection: Selection, files: &[&str]) -> Result<Selection> {
@@ -124,12 +167,16 @@ impl SelectionArguments {
         Ok(exclude.into_iter().fold(selection, Selection::exclude_gtids))
     }
 
-    fn with_times(&self, selection: Selection, report: &Report) -> Result<Selection> {
+    fn with_times(&self, mut selection: Selection, report: &Report) -> Result<Selection> {
         // A broken TZ should not stop a command that has no use for it.
         if self.start_datetime.is_none() && self.stop_datetime.is_none() && !self.time_zone.is_given() {
             return Ok(selection);
         }
         let zone = self.zone()?;
+        if self.time_zone.is_given() {
+            let zone = zone.clone();
+            selection = selection.filter_time_zone(move |seconds| zone.offset_seconds(seconds));
+        }
         let start = read("start-datetime", &self.start_datetime, |text| zone.parse(text))?;
         let stop = read("stop-datetime", &self.stop_datetime, |text| zone.parse(text))?;
         if let Some((start, stop)) = start.zip(stop).filter(|(start, stop)| start >= stop) {

@@ -38,7 +38,7 @@ pub enum Operation {
 
 impl Operation {
     #[inline]
-    fn of(event_type: EventType) -> Self {
+    pub(crate) fn of(event_type: EventType) -> Self {
         use EventType as T;
         match event_type {
             T::WRITE_ROWS | T::WRITE_ROWS_V1 | T::WRITE_ROWS_COMPRESSED | T::WRITE_ROWS_COMPRESSED_V1 => Self::Insert,

@@ -5,7 +5,7 @@ mod json;
 pub(crate) mod layout;
 pub(crate) mod literal;
 pub(crate) mod row;
-pub(crate) mod statement;
+mod statement;
 pub(crate) mod triggers;
 
 use self::draft::{Draft, Drafter, Image, MAY_CHANGE_NOTHING, NO_FOREIGN_KEY_CHECKS, overlay};

@@ -2,30 +2,16 @@
 
 use super::literal::quoted_name;
 use super::row::{put, put_label};
-use crate::change::is_dml;
+use crate::change::hides_rows;
 use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Query};
-use crate::schema::SchemaChangeKind;
-use crate::sql::{Dialect, Tokens};
 use crate::value::{Charset, Collation};
 
 /// The header flag of a statement whose database need not exist.
 const SUPPRESS_USE: u16 = 8;
 /// A mode that MySQL 8 refuses, and that a logged statement has no need of.
 const NO_AUTO_CREATE_USER: u64 = 1 << 28;
-
-pub(crate) fn tokens_of<'a>(event: &Event, query: &Query<'a>) -> Tokens<'a> {
-    let vars = query.status_vars();
-    let charset = vars.client_collation().and_then(Collation::charset);
-    Tokens::new(query.sql(), Dialect { server: event.format().server, sql_mode: vars.sql_mode().unwrap_or(0), charset })
-}
-
-/// Whether the statement wrote rows that are not in the log.
-pub(crate) fn hides_rows(event: &Event, query: &Query<'_>) -> bool {
-    let creates_table = event.schema_changes().iter().any(|change| change.kind == SchemaChangeKind::CreateTable);
-    is_dml(event) || creates_table && tokens_of(event, query).onwards().any(|token| token.at("SELECT"))
-}
 
 pub(super) fn put_statement(event: &Event, query: &Query<'_>, out: &mut Vec<u8>) -> Result<()> {
     let refuse = |what| Error::new(ErrorKind::Unsupported, format!("{what}; replay it with `binlogue mysqlbinlog`"));

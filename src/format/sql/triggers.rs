@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::statement::tokens_of;
+use crate::change::tokens_of;
 use crate::event::{Event, Query};
 use crate::schema::SchemaChangeKind;
 

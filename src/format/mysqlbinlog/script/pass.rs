@@ -122,6 +122,7 @@ impl<'a> Pass<'a> {
             if let Some(warning) = self.branches.warning().filter(|_| !self.is_for_reading()) {
                 self.warn(warning);
             }
+            self.range.warning().into_iter().for_each(|warning| self.warn(warning));
             if let Some(name) = self.settings.database.as_ref().filter(|_| !self.has_met_database) {
                 let message = format!("nothing was in the database {name:?}; after --rewrite-db, give its new name");
                 self.warn(Error::new(ErrorKind::InvalidArgument, message));
@@ -136,8 +137,9 @@ impl<'a> Pass<'a> {
         while self.checked != Some(steps) {
             let next = events.next_step();
             for warning in events.take_warnings() {
-                let is_of_values = matches!(warning.kind(), ErrorKind::UnknownDefinition | ErrorKind::Ambiguous);
-                if warning.kind() != ErrorKind::StatementLogged && (self.range.has_table_rules || !is_of_values) {
+                use ErrorKind::{Ambiguous, StatementLogged, UnknownDefinition};
+                let is_of_values = matches!(warning.kind(), UnknownDefinition | Ambiguous | StatementLogged);
+                if self.range.has_table_rules || !is_of_values {
                     self.warn(warning);
                 }
             }
@@ -152,6 +154,7 @@ impl<'a> Pass<'a> {
             }
             steps += 1;
             if self.place == Place::After {
+                events.final_warnings().into_iter().for_each(|warning| self.warn(warning));
                 break;
             }
             if self.out.len() >= PART_SIZE {
@@ -206,6 +209,10 @@ impl<'a> Pass<'a> {
         self.has_change &= !step.starts;
         let is_format = event.event_type() == EventType::FORMAT_DESCRIPTION;
         let place = self.range.enter(event, is_started);
+        self.range.span.any_selected |= place == Place::Inside && self.is_admitted && step.stage != Stage::Between;
+        if step.starts && is_started {
+            self.range.span.add(transaction, event.header().time());
+        }
         if place == Place::Inside && self.place == Place::Before && !is_format && self.is_admitted {
             self.start(step, transaction)?;
         }

@@ -3,9 +3,10 @@
 use super::settings::Settings;
 use crate::change::Transaction;
 use crate::codes::EventType;
+use crate::error::Error;
 use crate::event::Event;
 use crate::position::GtidSet;
-use crate::select::Selection;
+use crate::select::{Selection, Span};
 use crate::value::Timestamp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,22 +27,28 @@ pub(super) struct Range {
     stop_time: Option<Timestamp>,
     include_gtids: Option<GtidSet>,
     exclude_gtids: Option<GtidSet>,
-    server_id: u32,
+    server_ids: Vec<u32>,
     /// Whether the selection chooses tables or rows.
     pub(super) has_table_rules: bool,
+    /// The rules as they were given, and what they have met.
+    given: Selection,
+    pub(super) span: Span,
 }
 
 impl Range {
     /// Takes over the rules of `selection` that mean something else here, or whose events still get a line.
     pub(super) fn take(settings: &Settings, selection: &mut Selection) -> Self {
+        selection.server_ids.extend((settings.server_id != 0).then_some(settings.server_id));
         Self {
+            given: selection.clone(),
+            span: Span::default(),
             offset: settings.offset,
             start_time: selection.start_time.take(),
             stop_time: selection.stop_time.take(),
             include_gtids: selection.include_gtids.take(),
             exclude_gtids: selection.exclude_gtids.take(),
-            server_id: settings.server_id,
-            has_table_rules: selection.filters,
+            server_ids: std::mem::take(&mut selection.server_ids),
+            has_table_rules: selection.chooses_rows,
         }
     }
 
@@ -58,11 +65,17 @@ impl Range {
                 return Place::Before;
             }
             self.start_time = None;
-            if ![0, header.server_id()].contains(&self.server_id) && event.event_type() != EventType::ROTATE {
+            let is_own = self.server_ids.is_empty() || self.server_ids.contains(&header.server_id());
+            if !is_own && event.event_type() != EventType::ROTATE {
                 return Place::Foreign;
             }
         }
         if self.stop_time.is_some_and(|stop| header.time() >= stop) { Place::After } else { Place::Inside }
+    }
+
+    /// What the input spans, if none of it was selected.
+    pub(super) fn warning(&self) -> Option<Error> {
+        self.span.warning(&self.given, "are stamped")
     }
 
     pub(super) fn admits(&self, transaction: &Transaction) -> bool {

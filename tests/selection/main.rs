@@ -2,7 +2,10 @@
 
 #![cfg(feature = "cli")]
 
+#[path = "../common/mod.rs"]
 mod common;
+mod filters;
+mod messages;
 
 use serde_json::{Value, json};
 
@@ -53,7 +56,16 @@ fn is_order(change: &Value) -> bool {
     change["table"] == "orders"
 }
 
+/// Any command, on a case's logs. Gives its exit code, and what it wrote to standard output and standard error.
+fn run(case: &str, arguments: &[&str]) -> (i32, String, String) {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_binlogue"));
+    let output = command.args(arguments).args(common::logs_of(case)).output().unwrap();
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+    (output.status.code().unwrap(), text(&output.stdout), text(&output.stderr))
+}
+
 const SHOP: &str = "mysql84-shop";
+const AUDITS: [&str; 2] = ["ambiguous/mysql84-audit", "ambiguous/mariadb-audit"];
 
 #[test]
 fn a_table_glob_selects_its_rows_and_its_ddl() {
@@ -248,6 +260,8 @@ fn a_bad_value_exits_with_2_and_names_its_option() {
         ("--table", "orders", "*.orders"),
         ("--table", "a.b.c", "backquotes"),
         ("--where", "id>=4", "COLUMN=VALUE"),
+        ("--grep", "(", "unclosed"),
+        ("--op", "truncate", "statement"),
         ("--start-position", "soon", "FILE:OFFSET"),
         ("--stop-position", "3e11fa47-71ca-11e1-9e33-c80aa9429562:15", "--include-gtids"),
         ("--include-gtids", "3e11fa47:1", "3e11fa47"),
