@@ -20,7 +20,7 @@ STYLE: Any = {
 
 def draw(titles: list[str], groups: list[str], panels: dict[str, list[float | str]]) -> Figure:
     """A bar is a time in milliseconds, or the reason why there is none."""
-    figure = Figure(figsize=(11, 5))
+    figure = Figure(figsize=(11, 1 + len(titles) / 4))
     # The padding leaves room for a viewer whose font is wider.
     figure.set_layout_engine("constrained", w_pad=0.15, h_pad=0.1)
     all_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]

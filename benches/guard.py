@@ -22,6 +22,7 @@ from readers import Reader, all_readers
 BUDGETS = BENCHES / "budgets.json"
 TOLERANCE = 0.05
 GUARDED = ["loop", "stream", "serde", "try-from", "check", "rows-1", "skip"]
+GUARDED += ["text", "rows-mysqlbinlog", "txns", "events"]
 ENLARGEMENTS = {
     "oltp": (more_transactions, 40),
     "bulk": (longer_statements, 40),

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from enlarge import split
 from programs import Command
 from readers import Reader, Rows
 
@@ -33,6 +34,10 @@ Results = dict[tuple[str, str], Cost | Fault]
 def server_count(binlog: Path) -> int:
     """The number of rows that the server said it changed."""
     return int(binlog.with_suffix(".rows").read_text())
+
+
+def transaction_count(binlog: Path) -> int:
+    return len(split(binlog.read_bytes())[1])
 
 
 def check_count(reader: Reader, found: int | None, changes: int) -> None:
@@ -61,6 +66,8 @@ def check_printed_rows(reader: Reader, binlog: Path, changes: int) -> None:
             count = subprocess.run(grep, stdin=child.stdout, capture_output=True, env=env).stdout
         errors.seek(0)
         check_exit(command, child.returncode, errors.read())
+    if reader.rows is Rows.TRANSACTIONS and int(count) != (logged := transaction_count(binlog)):
+        raise Fault(f"found {int(count):,} of {logged:,} transactions")
     check_count(reader, int(count), changes)
 
 

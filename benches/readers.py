@@ -12,6 +12,7 @@ from programs import Command
 
 WORKLOADS = ("oltp", "bulk", "json", "compressed")
 JSON_ROW = '^[{]"op":"(insert|update|delete)"'
+TEXT_ROW = "^[^ ]+ [^ ]+ (insert|update|delete) "
 MYSQLBINLOG_ROW = "^### (INSERT INTO|UPDATE|DELETE FROM) "
 
 
@@ -20,6 +21,7 @@ class Rows(Enum):
 
     ALL = auto()
     NONE = auto()
+    TRANSACTIONS = auto()  # In place of rows, it prints one such line for each transaction.
     UNCOUNTED = auto()
 
 
@@ -152,6 +154,44 @@ def all_readers(built_binlogue: Path | None) -> list[Reader]:
             row_line=JSON_ROW,
         ),
         Reader(
+            "text",
+            "`binlogue rows --threads 1`",
+            "binlogue",
+            "The same, as text on one thread",
+            binlogue,
+            "rows --threads 1",
+            row_line=TEXT_ROW,
+        ),
+        Reader(
+            "rows-mysqlbinlog",
+            "`binlogue rows --format mysqlbinlog --threads 1`",
+            "binlogue",
+            "CRCs, values, JSON; prints every event and committed row",
+            binlogue,
+            "rows --format mysqlbinlog --threads 1",
+            row_line=MYSQLBINLOG_ROW,
+        ),
+        Reader(
+            "txns",
+            "`binlogue txns --format json`",
+            "binlogue",
+            "CRCs; counts rows, and prints each transaction",
+            binlogue,
+            "txns --format json --threads 1",
+            row_line='"outcome":"commit"',
+            rows=Rows.TRANSACTIONS,
+        ),
+        Reader(
+            "events",
+            "`binlogue events --format json`",
+            "binlogue",
+            "CRCs; prints every field of every event, and no value",
+            binlogue,
+            "events --format json --threads 1",
+            row_line='"type":"Gtid"',
+            rows=Rows.TRANSACTIONS,
+        ),
+        Reader(
             "mysqlbinlog",
             "`mysqlbinlog -v --base64-output=decode-rows`",
             "peer",
@@ -167,7 +207,7 @@ def all_readers(built_binlogue: Path | None) -> list[Reader]:
             "CRCs; tracks transactions, and selects no row",
             binlogue,
             "rows --table none.none --threads 1",
-            row_line=" (insert|update|delete) ",
+            row_line=TEXT_ROW,
             rows=Rows.NONE,
         ),
         Reader(

@@ -44,6 +44,10 @@ RATIOS = [
     Ratio("Fastest Rust peer ÷ `check`", RUST_PEERS, "check"),
     Ratio("`mysqlbinlog` ÷ `rows`, two threads", ("mysqlbinlog",), "rows-2"),
     Ratio("`rows`, one thread ÷ two", ("rows-1",), "rows-2"),
+    Ratio("Text ÷ `rows --format json`", ("text",), "rows-1"),
+    Ratio("`rows --format mysqlbinlog` ÷ `rows --format json`", ("rows-mysqlbinlog",), "rows-1"),
+    Ratio("`txns --format json` ÷ `rows --format json`", ("txns",), "rows-1"),
+    Ratio("`events --format json` ÷ `rows --format json`", ("events",), "rows-1"),
     Ratio("`rows --table none.none` ÷ the floor", ("skip",), "floor"),
 ]
 

@@ -244,10 +244,10 @@ fn a_file_with_no_command_gets_the_advice_to_use_rows() {
         assert_eq!(output.status.code(), Some(2));
         String::from_utf8(output.stderr)
             .unwrap()
-            .split_once("first: ")
+            .split_once("use `rows`: ")
             .map(|(_, tip)| tip.lines().next().unwrap().into())
     };
     assert_eq!(tip(&["mysql-bin.000001"]), Some("binlogue rows mysql-bin.000001".to_owned()));
-    assert_eq!(tip(&["--table", "a.b", "testdata"]), Some("binlogue rows --table ...".to_owned()));
+    assert_eq!(tip(&["--table", "a.b", "testdata"]), Some("binlogue rows testdata".to_owned()));
     assert_eq!(tip(&["rwos"]).or(tip(&["rwos", "mysql-bin.000001"])).or(tip(&["txns", "--no", "testdata"])), None);
 }

@@ -95,10 +95,11 @@ fn parse(words: &[OsString]) -> Arguments {
         let given = words.get(1..).unwrap_or_default();
         // A mistyped command gets clap's own tip.
         let is_typo = error.get(ContextKind::SuggestedSubcommand).is_some() && !given.first().is_some_and(is_input);
-        if error.use_stderr() && !is_typo && !given.iter().any(is_command) && given.iter().any(is_input) {
-            let (first, more) = (given[0].to_string_lossy(), if given.len() > 1 { " ..." } else { "" });
-            let first = stdout::escape_controls(&first, &[]);
-            let tip = format!("to print a log's changes, put `rows` first: binlogue rows {first}{more}");
+        let input = given.iter().rfind(|word| is_input(word)).filter(|_| !is_typo && !given.iter().any(is_command));
+        if let Some(input) = input.filter(|_| error.use_stderr()).map(|input| input.to_string_lossy()) {
+            let tip =
+                format!("to print a log's changes, use `rows`: binlogue rows {}", stdout::escape_controls(&input, &[]));
+            error.remove(ContextKind::SuggestedSubcommand);
             error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
         }
         error.exit()

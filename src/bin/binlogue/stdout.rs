@@ -43,7 +43,8 @@ pub fn escape_controls<'a>(text: &'a str, except: &[char]) -> Cow<'a, str> {
     let is_escaped = |c: char| {
         (c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')) && !except.contains(&c)
     };
-    if !text.contains(is_escaped) {
+    // With no early exit, the first test takes many bytes at a time.
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) || !text.contains(is_escaped) {
         return text.into();
     }
     text.chars().map(|c| if is_escaped(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()

@@ -13,7 +13,7 @@ mod values;
 use self::clock::Clock;
 use self::events::{EventPrinter, put_offset};
 pub use self::script::MysqlbinlogScript;
-use super::{Encoder, Output, TimeZone};
+use super::{Draft, Encoder, Output, TimeZone};
 use crate::change::{Change, ChangeKind, Control};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
@@ -46,21 +46,24 @@ pub struct MysqlbinlogEncoder {
     has_guard: bool,
 }
 
+/// The `###` lines of a rows event.
+struct RowLines(Vec<u8>);
+
 impl Encoder for MysqlbinlogEncoder {
     fn encode(&mut self, change: &Change, out: &mut Output) -> Result<()> {
-        if !std::mem::replace(&mut self.has_guard, true) {
-            out.put(GUARD);
-            out.end_line();
-        }
-        out.whole_messages(|out| {
-            let start = out.bytes.len();
-            self.put_change(change, out).map_err(|error| change.event().pinpoint(error))?;
-            if out.bytes.len() > start {
-                out.bytes.pop();
-                out.end_line();
-            }
-            Ok(())
-        })
+        self.put_message(change, None, out)
+    }
+
+    fn draft(&mut self, change: &Change) -> Option<Draft> {
+        let (rows, mut out) = (change.rows().ok()??, Output::new());
+        out.bytes.reserve(4 * change.event().as_bytes().len());
+        rows::put_rows(rows, rows.table().database(), false, &mut out).ok()?;
+        let size = out.bytes.capacity();
+        out.invalid_values.is_empty().then(|| Draft::new(RowLines(out.bytes), size))
+    }
+
+    fn encode_draft(&mut self, change: &Change, mut draft: Draft, out: &mut Output) -> Result<()> {
+        self.put_message(change, draft.content().map(|lines| &*lines), out)
     }
 
     fn set_time_zone(&mut self, zone: TimeZone) {
@@ -82,7 +85,23 @@ impl MysqlbinlogEncoder {
         Self::default()
     }
 
-    fn put_change(&mut self, change: &Change, out: &mut Output) -> Result<()> {
+    fn put_message(&mut self, change: &Change, lines: Option<&RowLines>, out: &mut Output) -> Result<()> {
+        if !std::mem::replace(&mut self.has_guard, true) {
+            out.put(GUARD);
+            out.end_line();
+        }
+        out.whole_messages(|out| {
+            let start = out.bytes.len();
+            self.put_change(change, lines, out).map_err(|error| change.event().pinpoint(error))?;
+            if out.bytes.len() > start {
+                out.bytes.pop();
+                out.end_line();
+            }
+            Ok(())
+        })
+    }
+
+    fn put_change(&mut self, change: &Change, lines: Option<&RowLines>, out: &mut Output) -> Result<()> {
         let (event, transaction) = (change.event(), change.transaction());
         let ends = matches!(change.kind(), ChangeKind::Commit | ChangeKind::Prepare | ChangeKind::Rollback);
         let is_first =
@@ -100,7 +119,9 @@ impl MysqlbinlogEncoder {
                 out.put("ROLLBACK /* added by mysqlbinlog */ /*!*/;\n");
             }
         }
-        if let Some(rows) = change.rows()? {
+        if let Some(RowLines(lines)) = lines {
+            out.put(lines);
+        } else if let Some(rows) = change.rows()? {
             rows::put_rows(rows, rows.table().database(), false, out)?;
         }
         if ends && event.is_in_payload() {

@@ -132,7 +132,7 @@ fn put_json(value: Json<'_>, is_argument: bool, out: &mut Vec<u8>) -> Result<()>
         put_quoted(string.as_bytes(), out);
         return Ok(());
     }
-    let mut text = Vec::new();
+    let mut text = Vec::with_capacity(2 * value.as_bytes().len());
     value.write_text(&mut text)?;
     match text.as_slice() {
         [b'"', inside @ .., b'"'] => put_quoted(inside, out),

@@ -11,6 +11,19 @@ pub(crate) fn put_escaped(text: &str, out: &mut Vec<u8>) {
 /// With `TWICE`, the result is escaped once more, for JSON text that is itself inside a JSON string.
 #[inline]
 pub(super) fn escape<const TWICE: bool>(mut text: &[u8], out: &mut Vec<u8>) {
+    // With no early exit, this test is a few vector instructions.
+    while let Some((chunk, rest)) = text.split_first_chunk::<16>()
+        && !chunk.iter().fold(false, |any, &byte| any | (byte < 0x20) | (byte == b'"') | (byte == b'\\'))
+    {
+        out.put(*chunk);
+        text = rest;
+    }
+    escape_words::<TWICE>(text, out);
+}
+
+/// The same for text that is most likely short, such as a key.
+#[inline(always)]
+pub(super) fn escape_words<const TWICE: bool>(mut text: &[u8], out: &mut Vec<u8>) {
     while let Some((chunk, rest)) = text.split_first_chunk::<8>() {
         let special = special_bytes(u64::from_le_bytes(*chunk));
         if special == 0 {
@@ -52,6 +65,7 @@ fn special_bytes(word: u64) -> u64 {
 }
 
 /// Appends `chunk`, which `text` starts with, up to and including its first special byte. Returns the rest of `text`.
+#[inline(never)]
 fn put_through_special<'a, const TWICE: bool>(
     chunk: [u8; 8],
     special: u64,
@@ -90,7 +104,7 @@ mod tests {
     #[test]
     fn every_character_at_every_position_is_escaped_as_by_serde_json() {
         for character in ('\0'..='\u{ff}').chain(['😀']) {
-            for (before, after) in (0..18).flat_map(|before| (0..10).map(move |after| (before, after))) {
+            for (before, after) in (0..36).flat_map(|before| (0..10).map(move |after| (before, after))) {
                 let text = format!("{}{character}{}{character}", "#".repeat(before), " ".repeat(after));
                 let (mut once, mut twice) = (Vec::new(), Vec::new());
                 put_escaped(&text, &mut once);

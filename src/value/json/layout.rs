@@ -12,7 +12,6 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
-use std::slice::ChunksExact;
 
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind};
@@ -305,15 +304,13 @@ impl<'a> Container<'a> {
         self.key_range_in(first(from(self.bytes, 2 * word_size + index * (word_size + 2))?, word_size + 2)?)
     }
 
-    /// The entries of the keys, which an array does not have, and those of the values.
+    /// The entries of the keys, which an array does not have, and those of the values. `KEY` and `VALUE` are their sizes.
     #[inline(always)]
-    pub(super) fn entries(&self) -> Read<(ChunksExact<'a, u8>, ChunksExact<'a, u8>)> {
-        let word_size = word_size(self.is_large());
-        let (key_size, value_size) = (word_size + 2, 1 + word_size);
-        let keys_size = if self.is_object() { self.count * key_size } else { 0 };
-        let entries = self.slice(2 * word_size..self.header_size)?;
+    pub(super) fn entries<const KEY: usize, const VALUE: usize>(&self) -> Read<(&'a [[u8; KEY]], &'a [[u8; VALUE]])> {
+        let keys_size = if self.is_object() { self.count * KEY } else { 0 };
+        let entries = self.slice(2 * word_size(self.is_large())..self.header_size)?;
         let (keys, values) = entries.split_at_checked(keys_size).ok_or(Flaw::Short)?;
-        Ok((keys.chunks_exact(key_size), values.chunks_exact(value_size)))
+        Ok((keys.as_chunks().0, values.as_chunks().0.get(..self.count).ok_or(Flaw::Short)?))
     }
 
     #[inline(always)]

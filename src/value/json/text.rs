@@ -1,7 +1,7 @@
 //! A document as `SELECT` prints it.
 
 use super::Json;
-use super::escape::escape;
+use super::escape::{escape, escape_words};
 use super::walk::JsonVisitor;
 use crate::codes::ColumnType;
 use crate::digits::Sink;
@@ -108,9 +108,9 @@ impl<const QUOTED: bool> JsonVisitor<'_> for Writer<'_, QUOTED> {
         self.0.push(b'{');
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&mut self, key: &str) {
-        self.quoted(|out| escape::<QUOTED>(key.as_bytes(), out), *b": ");
+        self.quoted(|out| escape_words::<QUOTED>(key.as_bytes(), out), *b": ");
     }
 
     #[inline]

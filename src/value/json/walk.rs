@@ -100,18 +100,23 @@ impl<'a, V: JsonVisitor<'a>, const CHECK_ONLY: bool> Walker<'_, V, CHECK_ONLY> {
             }
             Raw::Opaque(column_type, bytes) => self.opaque(column_type, bytes)?,
             Raw::Container => match stored.kind {
-                SMALL_OBJECT => self.container::<SMALL_OBJECT>(stored.bytes, depth)?,
-                LARGE_OBJECT => self.container::<LARGE_OBJECT>(stored.bytes, depth)?,
-                SMALL_ARRAY => self.container::<SMALL_ARRAY>(stored.bytes, depth)?,
-                _ => self.container::<LARGE_ARRAY>(stored.bytes, depth)?,
+                SMALL_OBJECT => self.container::<SMALL_OBJECT, 4, 3>(stored.bytes, depth)?,
+                LARGE_OBJECT => self.container::<LARGE_OBJECT, 6, 5>(stored.bytes, depth)?,
+                SMALL_ARRAY => self.container::<SMALL_ARRAY, 4, 3>(stored.bytes, depth)?,
+                _ => self.container::<LARGE_ARRAY, 6, 5>(stored.bytes, depth)?,
             },
         }
         Ok(())
     }
 
-    /// A copy for each kind makes every width a constant. `depth` is a `u8`, which bounds the recursion.
+    /// A copy for each kind makes every width a constant; `KEY` and `VALUE` are those of its entries. `depth` is a
+    /// `u8`, which bounds the recursion.
     #[inline(never)]
-    fn container<const KIND: u8>(&mut self, bytes: &'a [u8], depth: u8) -> Read<()> {
+    fn container<const KIND: u8, const KEY: usize, const VALUE: usize>(
+        &mut self,
+        bytes: &'a [u8],
+        depth: u8,
+    ) -> Read<()> {
         let depth = self.bounds.descend(depth)?;
         let container = Container::new(Stored { kind: KIND, bytes })?;
         self.budget.spend(container.header_size())?;
@@ -122,19 +127,20 @@ impl<'a, V: JsonVisitor<'a>, const CHECK_ONLY: bool> Walker<'_, V, CHECK_ONLY> {
             self.visitor.start_array(count)
         }
         let (start, run) = if object { key_run(&container).unwrap_or_default() } else { (0, &[][..]) };
-        let (is_sound, keys) =
-            if CHECK_ONLY || !object { (is_ascii(run), "") } else { (false, text(run).unwrap_or_default()) };
-        let (mut key_entries, value_entries) = container.entries()?;
-        for value_entry in value_entries {
-            if object && let Some(key_entry) = key_entries.next() {
+        let keys = if CHECK_ONLY || !object { "" } else { text(run).unwrap_or_default() };
+        // A key that lies in here needs no other check.
+        let sound = if CHECK_ONLY && is_ascii(run) { start..start + run.len() } else { 0..0 };
+        let (key_entries, value_entries) = container.entries::<KEY, VALUE>()?;
+        for (index, value_entry) in value_entries.iter().enumerate() {
+            if object && let Some(key_entry) = key_entries.get(index) {
                 let key = container.key_range_in(key_entry)?;
                 self.budget.spend(key.end - key.start)?;
-                let in_run = key.start.wrapping_sub(start)..key.end.wrapping_sub(start);
-                if !(is_sound && run.get(in_run.clone()).is_some()) {
-                    match keys.get(in_run) {
-                        Some(key) => self.visitor.key(key),
-                        None => self.visitor.key(text(container.slice(key)?)?),
-                    }
+                if !(CHECK_ONLY && sound.start <= key.start && key.end <= sound.end) {
+                    let key = match keys.get(key.start.wrapping_sub(start)..key.end.wrapping_sub(start)) {
+                        Some(key) => key,
+                        None => text(container.slice(key)?)?,
+                    };
+                    self.visitor.key(key);
                 }
             }
             self.value(container.value_in(value_entry)?, depth)?;
