@@ -146,6 +146,12 @@ impl Error {
         self
     }
 
+    /// Another error at the same position.
+    pub(crate) fn reworded(mut self, kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
+        (self.0.kind, self.0.message) = (kind, message.into());
+        self
+    }
+
     // Context is added on the way out, so the innermost, most exact, value stays.
 
     pub(crate) fn in_file(mut self, file: Option<&str>) -> Self {

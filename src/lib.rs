@@ -22,6 +22,8 @@ mod digits;
 mod encryption;
 mod error;
 mod event;
+#[cfg(any(feature = "csv", feature = "parquet"))]
+pub mod export;
 pub mod format;
 mod inflate;
 mod limits;

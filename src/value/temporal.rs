@@ -50,6 +50,7 @@ impl Date {
     }
 
     /// `None` if the date is not in the calendar.
+    #[inline]
     pub(crate) fn days_since_epoch(self) -> Option<i64> {
         let (year, month, day) = (i64::from(self.year()), i64::from(self.month()), i64::from(self.day()));
         let last_day = match month {

@@ -8,6 +8,8 @@ mod crc_runs;
 mod damage;
 #[cfg(feature = "cli")]
 mod drafts;
+#[cfg(feature = "cli")]
+mod export;
 mod images;
 mod large;
 #[cfg(target_os = "linux")]

@@ -22,7 +22,7 @@ struct Name {
 
 impl Unmatched {
     /// Says whether any are left.
-    fn see(&self, names: &[String], table: &Table) -> bool {
+    pub fn see(&self, names: &[String], table: &Table) -> bool {
         let Ok(mut unmatched) = self.0.lock() else { return false };
         let all = || names.iter().map(|name| Name { given: name.clone(), nearest: None }).collect();
         let unmatched = unmatched.get_or_insert_with(all);

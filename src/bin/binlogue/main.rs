@@ -9,6 +9,7 @@ mod columns;
 mod completions;
 mod events;
 mod events_json;
+mod export;
 mod extract;
 mod format;
 mod input;
@@ -80,6 +81,8 @@ enum Command {
     Undo(undo::Arguments),
     /// Write the selected changes as a new binlog
     Extract(extract::Arguments),
+    /// Write the row changes as Parquet or CSV, in a folder for each table
+    Export(export::Arguments),
     /// Print a script that replays the logs, with mysqlbinlog's flags
     Mysqlbinlog(Box<mysqlbinlog::Arguments>),
     /// Print a script that completes these commands in a shell
@@ -118,6 +121,7 @@ fn main() -> ExitCode {
         Command::Locate(arguments) => locate::run(arguments, report),
         Command::Undo(arguments) => undo::run(arguments, report),
         Command::Extract(arguments) => extract::run(arguments, report),
+        Command::Export(arguments) => export::run(arguments, report),
         Command::Mysqlbinlog(arguments) => mysqlbinlog::run(arguments, report),
         Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     };
