@@ -8,31 +8,31 @@ use super::{Bit, Date, DateTime, Decimal, Enum, Geometry, Int, Json, JsonDiffs, 
 use super::{Set, Str, Time, Timestamp, Value, Vector};
 
 macro_rules! compare_by {
-    ($($type:ident $(<$life:lifetime>)? => $key:expr,)*) => {$(
-        impl$(<$life>)? PartialEq for $type$(<$life>)? {
+    ($($(<$life:lifetime>)? for $type:ty => $key:expr,)*) => {$(
+        impl$(<$life>)? PartialEq for $type {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
                 $key(self) == $key(other)
             }
         }
 
-        impl$(<$life>)? Eq for $type$(<$life>)? {}
+        impl$(<$life>)? Eq for $type {}
 
-        impl$(<$life>)? PartialOrd for $type$(<$life>)? {
+        impl$(<$life>)? PartialOrd for $type {
             #[inline]
             fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
                 Some(self.cmp(other))
             }
         }
 
-        impl$(<$life>)? Ord for $type$(<$life>)? {
+        impl$(<$life>)? Ord for $type {
             #[inline]
             fn cmp(&self, other: &Self) -> Ordering {
                 $key(self).cmp(&$key(other))
             }
         }
 
-        impl$(<$life>)? Hash for $type$(<$life>)? {
+        impl$(<$life>)? Hash for $type {
             #[inline]
             fn hash<H: Hasher>(&self, state: &mut H) {
                 $key(self).hash(state);
@@ -41,20 +41,21 @@ macro_rules! compare_by {
     )*};
 }
 
+// Each lifetime is spelt as in the released API listing.
 compare_by! {
-    Int => int_key,
-    Bit => |bit: &Bit| bit.get(),
-    Decimal<'a> => decimal_key,
-    Time => |time: &Time| time.as_micros(),
-    Timestamp => |timestamp: &Timestamp| timestamp.as_micros(),
-    Str<'a> => str_key,
-    Enum<'a> => enum_key,
-    Set<'a> => set_key,
-    Json<'a> => json_key,
-    JsonDiffs<'a> => JsonDiffs::as_bytes,
-    Vector<'a> => |vector: &Vector<'_>| Vec::from_iter(vector.iter().map(|element| float_key(element.into()))),
-    Value<'a> => value_key,
-    OwnedValue => OwnedValue::as_value,
+    for Int => int_key,
+    for Bit => |bit: &Bit| bit.get(),
+    <'a> for Decimal<'a> => decimal_key,
+    for Time => |time: &Time| time.as_micros(),
+    for Timestamp => |timestamp: &Timestamp| timestamp.as_micros(),
+    <'a> for Str<'a> => str_key,
+    <'a> for Enum<'a> => enum_key,
+    <'a> for Set<'a> => set_key,
+    for Json<'_> => json_key,
+    for JsonDiffs<'_> => JsonDiffs::as_bytes,
+    <'a> for Vector<'a> => |vector: &Vector<'_>| Vec::from_iter(vector.iter().map(|element| float_key(element.into()))),
+    <'a> for Value<'a> => value_key,
+    for OwnedValue => OwnedValue::as_value,
 }
 
 /// A value with two readings equals only another with the same two.

@@ -3,7 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use binlogue::format::{CanalEncoder, Encoder, MaxwellEncoder, MysqlbinlogEncoder, Output, State, TidbEncoder};
+use binlogue::format::{CanalEncoder, Encoder, MaxwellEncoder, MysqlbinlogEncoder, Output};
+use binlogue::format::{SqlEncoder, State, TidbEncoder};
 use binlogue::{ChangeKind, ColumnType, EventType, Reader};
 use regex::bytes::Regex;
 
@@ -11,8 +12,9 @@ use crate::build::{Table, log, transaction};
 use crate::common::{logs_of, readable_cases};
 
 /// A format and its settings.
-const FORMATS: [&str; 8] = [
+const FORMATS: [&str; 9] = [
     "mysqlbinlog",
+    "sql",
     "maxwell",
     "maxwell output_row_query=true partitions=5 producer_partition_by=primary_key kafka_key_format=array",
     "canal gtidon=true",
@@ -28,6 +30,7 @@ fn encoder(format: &str) -> Box<dyn Encoder> {
         Some("maxwell") => Box::new(MaxwellEncoder::new()),
         Some("canal") => Box::new(CanalEncoder::new()),
         Some("mysqlbinlog") => Box::new(MysqlbinlogEncoder::new()),
+        Some("sql") => Box::new(SqlEncoder::new()),
         _ => Box::new(TidbEncoder::new()),
     };
     words.map(|word| word.split_once('=').unwrap()).for_each(|(name, value)| encoder.set(name, value).unwrap());
@@ -95,7 +98,7 @@ fn transactions_of_many_batches_are_the_same_on_one_and_eight_threads() {
     let transactions =
         [200, 1, 2, 50, 1, 1, 1, 1, 1, 200, 3].map(|events| transaction(&Vec::from_iter((0..events).map(event))));
     fs::write(&file, log("mysql84", &transactions)).unwrap();
-    let for_kafka = FORMATS[1..].iter().flat_map(|&it| [(it, "--with-routing"), (it, "--max-message-bytes=350")]);
+    let for_kafka = FORMATS[2..].iter().flat_map(|&it| [(it, "--with-routing"), (it, "--max-message-bytes=350")]);
     for (format, options) in for_kafka.chain([(FORMATS[0], "--time-zone=UTC")]) {
         let [one, eight] = ["--threads=1", "--threads=8"].map(|threads| {
             let arguments =

@@ -87,8 +87,8 @@ impl JsonVisitor<'_> for TextIsExact {
     /// prints a whole number with no point, but reads ours.
     fn double(&mut self, number: f64) {
         let has_few_digits = number.abs() < 1e9 && (number * 1e6).round() / 1e6 == number;
-        self.0 &= has_few_digits
-            || Shortest::new(number).is_some_and(|it| it.digit_count() <= 15 && (-6..15).contains(&it.point()));
+        let is_exact = |it: Shortest| it.digit_count() <= 15 && (-6..15).contains(&it.point());
+        self.0 = self.0 && (has_few_digits || Shortest::new(number).is_some_and(is_exact));
     }
 
     fn decimal(&mut self, _: Decimal<'_>) {
@@ -129,6 +129,7 @@ impl Builder<'_> {
         self.out.put(*b", ");
     }
 
+    #[inline(always)]
     fn cast(&mut self, put: impl FnOnce(&mut Vec<u8>), sql_type: &str) {
         self.out.put(*b"CAST(");
         put(self.out);
@@ -154,7 +155,11 @@ impl JsonVisitor<'_> for Builder<'_> {
     }
 
     fn int(&mut self, number: i64) {
-        self.cast(|out| out.extend_from_slice(number.to_string().as_bytes()), "SIGNED");
+        let put = |out: &mut Vec<u8>| {
+            out.put_first(*b"-", usize::from(number < 0));
+            out.put_number(number.unsigned_abs());
+        };
+        self.cast(put, "SIGNED");
     }
 
     fn uint(&mut self, number: u64) {

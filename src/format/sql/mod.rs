@@ -33,6 +33,12 @@ pub struct SqlEncoder {
     draft: Vec<u8>,
 }
 
+/// The statements of a rows event, for a session that suits its flags, and the session after them.
+struct Drafted {
+    statements: Output,
+    session: Session,
+}
+
 impl SqlEncoder {
     /// An encoder. The format has no settings.
     pub fn new() -> Self {
@@ -55,15 +61,32 @@ impl SqlEncoder {
         }
     }
 
-    fn rows(&mut self, rows: Rows<'_>, out: &mut Output) -> Result<()> {
+    fn rows(&mut self, rows: Rows<'_>, drafted: Option<&Drafted>, out: &mut Output) -> Result<()> {
         if self.triggers.are_on(rows.table().database(), rows.table().name()) {
             let message = "the table has a trigger, which SQL would fire again; replay it with `binlogue mysqlbinlog`";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
         self.begin(out);
+        let mut session = self.session.unwrap_or_default();
+        match drafted.filter(|_| session == Session(flags(&rows))) {
+            Some(drafted) => {
+                for statement in drafted.statements.messages() {
+                    line(statement.value().unwrap_or_default(), out);
+                }
+                self.session = Some(drafted.session);
+                Ok(())
+            }
+            None => {
+                let outcome = self.statements(rows, &mut session, out);
+                self.session = Some(session);
+                outcome
+            }
+        }
+    }
+
+    fn statements(&mut self, rows: Rows<'_>, session: &mut Session, out: &mut Output) -> Result<()> {
         let (layout, operation) = (&*self.tables.get(&rows, Layout::new)?, rows.operation());
-        let flags = rows.flags() as u8 & NO_FOREIGN_KEY_CHECKS;
-        let drafter = Drafter { layout, operation, flags, checks_old_values: false };
+        let drafter = Drafter { layout, operation, flags: flags(&rows), checks_old_values: false };
         let (mut old, mut new) = (Image::new(), Image::new());
         for change in rows.apply_json_diffs()? {
             let change = change?;
@@ -72,7 +95,7 @@ impl SqlEncoder {
             self.draft.clear();
             drafter.put(&old, &new, &mut self.draft)?;
             let Some(draft) = Draft::read(&self.draft).filter(|draft| !draft.changes_nothing(layout)) else { continue };
-            self.session.get_or_insert_default().suit(draft.flags, &mut out.bytes);
+            session.suit(draft.flags, &mut out.bytes);
             draft.put_statement(layout, false, &mut out.bytes);
             if operation != Operation::Insert && draft.flags & MAY_CHANGE_NOTHING == 0 {
                 row::put([GUARD, "no such row: "], &mut out.bytes);
@@ -84,9 +107,9 @@ impl SqlEncoder {
         Ok(())
     }
 
-    fn change(&mut self, change: &Change, out: &mut Output) -> Result<()> {
+    fn change(&mut self, change: &Change, drafted: Option<&Drafted>, out: &mut Output) -> Result<()> {
         if let Some(rows) = change.rows()? {
-            return self.rows(rows, out);
+            return self.rows(rows, drafted, out);
         }
         match (change.kind(), change.query()?) {
             (ChangeKind::Statement, Some(query)) => {
@@ -107,14 +130,32 @@ impl SqlEncoder {
     }
 }
 
-fn line(text: &str, out: &mut Output) {
+fn flags(rows: &Rows<'_>) -> u8 {
+    rows.flags() as u8 & NO_FOREIGN_KEY_CHECKS
+}
+
+fn line(text: impl AsRef<[u8]>, out: &mut Output) {
     out.put(text);
     out.end_line();
 }
 
 impl Encoder for SqlEncoder {
     fn encode(&mut self, change: &Change, out: &mut Output) -> Result<()> {
-        out.whole_messages(|out| self.change(change, out)).map_err(|error| change.event().pinpoint(error))
+        out.whole_messages(|out| self.change(change, None, out)).map_err(|error| change.event().pinpoint(error))
+    }
+
+    fn draft(&mut self, change: &Change) -> Option<super::Draft> {
+        let (rows, mut statements) = (change.rows().ok()??, Output::new());
+        let mut session = Session(flags(&rows));
+        statements.bytes.reserve(4 * change.event().as_bytes().len());
+        self.statements(rows, &mut session, &mut statements).ok()?;
+        let size = statements.bytes.capacity();
+        Some(super::Draft::new(Drafted { statements, session }, size))
+    }
+
+    fn encode_draft(&mut self, change: &Change, mut draft: super::Draft, out: &mut Output) -> Result<()> {
+        let drafted = draft.content().map(|drafted| &*drafted);
+        out.whole_messages(|out| self.change(change, drafted, out)).map_err(|error| change.event().pinpoint(error))
     }
 
     fn finish(&mut self, out: &mut Output) -> Result<()> {

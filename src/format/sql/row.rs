@@ -18,8 +18,8 @@ SET foreign_key_checks = 1, unique_checks = 1;
 pub(crate) const GUARD: &str = " SET sql_warnings = IF(ROW_COUNT() = 1, 'OFF', '";
 
 /// The flags of the drafts that the session is set for. [`SETTINGS`] leaves none.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Session(u8);
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Session(pub(super) u8);
 
 impl Session {
     #[inline]

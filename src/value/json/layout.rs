@@ -116,6 +116,7 @@ pub(super) enum Flaw {
 }
 
 pub(super) type Read<T> = Result<T, Flaw>;
+type Entries<'a, const SIZE: usize> = &'a [[u8; SIZE]];
 
 #[inline(always)]
 pub(super) fn text(bytes: &[u8]) -> Read<&str> {
@@ -306,7 +307,7 @@ impl<'a> Container<'a> {
 
     /// The entries of the keys, which an array does not have, and those of the values. `KEY` and `VALUE` are their sizes.
     #[inline(always)]
-    pub(super) fn entries<const KEY: usize, const VALUE: usize>(&self) -> Read<(&'a [[u8; KEY]], &'a [[u8; VALUE]])> {
+    pub(super) fn entries<const KEY: usize, const VALUE: usize>(&self) -> Read<(Entries<'a, KEY>, Entries<'a, VALUE>)> {
         let keys_size = if self.is_object() { self.count * KEY } else { 0 };
         let entries = self.slice(2 * word_size(self.is_large())..self.header_size)?;
         let (keys, values) = entries.split_at_checked(keys_size).ok_or(Flaw::Short)?;
