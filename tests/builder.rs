@@ -1,4 +1,4 @@
-//! What the builder writes is read back, by us here and by a server in `recovery/extract.py`.
+//! What the builder writes is read back, by us here and by a server in `tools/recovery/extract.py`.
 #![cfg(feature = "builder")]
 
 mod common;
@@ -320,7 +320,7 @@ fn a_transaction_too_large_to_hold_gets_its_length_afterwards() {
 
 /// Writes a log, and the types and the last row of each of its tables, to the folder in `BINLOGUE_SAMPLE`.
 #[test]
-#[ignore = "recovery/extract.py runs it, and has a server replay the log"]
+#[ignore = "tools/recovery/extract.py runs it, and has a server replay the log"]
 fn sample() {
     let folder = std::path::PathBuf::from(std::env::var_os("BINLOGUE_SAMPLE").unwrap());
     let (mut log, mut runner, mut expected) = (LogBuilder::new("d").unwrap(), TestRunner::deterministic(), Vec::new());

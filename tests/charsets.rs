@@ -1,5 +1,5 @@
 //! Character sets and collations against the answers in `testdata/charsets/`, which
-//! `tools/generate_charsets.py` takes from real servers.
+//! `tools/generate/charsets.py` takes from real servers.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;

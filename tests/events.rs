@@ -100,7 +100,7 @@ fn json_shows_the_values_that_the_session_set() {
     }
 }
 
-/// Calls `check` with each event and the text that `mysqlbinlog` printed for it, which `testdata/answers.py` saved.
+/// Calls `check` with each event and the text that `mysqlbinlog` printed for it, which `tools/capture/answers.py` saved.
 fn for_each_printed(mut check: impl FnMut(&Event, &str)) {
     for path in sorted_entries(&testdata("answers")).filter(|path| path.extension().is_some_and(|it| it == "txt")) {
         let printed = fs::read(&path).unwrap();

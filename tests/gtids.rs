@@ -1,4 +1,4 @@
-//! GTIDs, their sets and file positions. `testdata/answers.py` asks MySQL 8.4 for the expected values.
+//! GTIDs, their sets and file positions. `tools/capture/answers.py` asks MySQL 8.4 for the expected values.
 
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};

@@ -1,4 +1,4 @@
-//! The mysqlbinlog format and command. `tests/recovery` runs the command against servers and the real tool; here is
+//! The mysqlbinlog format and command. `tools/recovery` runs the command against servers and the real tool; here is
 //! what it refuses, and the format against what MySQL 8.4's tool printed in a zone eight hours ahead of UTC.
 
 #![cfg(all(feature = "mysqlbinlog", feature = "zstd", feature = "flate2", feature = "tempfile"))]

@@ -1,4 +1,4 @@
-//! What `undo` and `rows --format sql` do that needs no server. `tests/recovery/undo.py` runs their scripts.
+//! What `undo` and `rows --format sql` do that needs no server. `tools/recovery/undo.py` runs their scripts.
 
 #![cfg(feature = "cli")]
 

@@ -3,7 +3,7 @@
     with Server("mysql84", "--binlog-row-metadata=FULL") as server:
         server.connect().cursor().execute("CREATE DATABASE shop")
 
-`python tools/servers.py install NAME...` prints each server's bin folder.
+`python -m tools.servers install NAME...` prints each server's bin folder.
 Downloads and initialised data folders are kept in $BINLOGUE_CACHE (~/.cache/binlogue).
 """
 
@@ -27,6 +27,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pymysql
 
+from tools.paths import CACHE
+
 if TYPE_CHECKING:
     from pymysql.cursors import Cursor
 
@@ -47,7 +49,6 @@ MARIADB_PROGRAMS = {
     "mysqldump": "/usr/bin/mariadb-dump",
     "mysql_install_db": "/usr/bin/mariadb-install-db",
 }
-CACHE = Path(os.environ.get("BINLOGUE_CACHE") or Path.home() / ".cache/binlogue").absolute()
 IS_ROOT = os.geteuid() == 0
 TIMEOUT_SECONDS = 180
 

@@ -1,6 +1,6 @@
 //! Decoding speed from memory, with CRCs verified: `cargo bench --bench decode [FILTER]`.
 //!
-//! It runs on files of `testdata/`, and on the workloads that `benches/capture.py` has captured.
+//! It runs on files of `testdata/`, and on the workloads that `tools/bench/capture.py` has captured.
 
 mod work;
 
@@ -42,7 +42,7 @@ fn iterate_rows(reader: Reader) -> Result<u64> {
     Ok(changes)
 }
 
-/// Where `benches/capture.py` puts a workload, or `None` if there is no cache folder.
+/// Where `tools/bench/capture.py` puts a workload, or `None` if there is no cache folder.
 fn workload_path(name: &str) -> Option<PathBuf> {
     let cache = match env::var_os("BINLOGUE_CACHE").filter(|folder| !folder.is_empty()) {
         Some(folder) => PathBuf::from(folder),
@@ -73,7 +73,7 @@ fn main() {
     for name in WORKLOADS {
         match workload_path(name).filter(|path| path.exists()) {
             Some(path) => bench_file(&mut criterion, name, &path),
-            None => eprintln!("{name}: skipped; run `python benches/capture.py {name}`"),
+            None => eprintln!("{name}: skipped; run `python -m tools.bench.capture {name}`"),
         }
     }
     criterion.final_summary();

@@ -1,4 +1,4 @@
--- Run by tests/interop/capture.py. The rules of ../README.md apply.
+-- Run by tools/interop/capture.py. The rules of ../README.md apply.
 -- `shop` has everyday values, `kinds` the edges, `odd` what some producer gets wrong, `ddl` the DDL.
 CREATE DATABASE shop CHARACTER SET utf8mb4;
 USE shop;

@@ -1,4 +1,4 @@
-//! What an export does with odd names, odd values and damage. `tests/export` has the real readers.
+//! What an export does with odd names, odd values and damage. `tools/export` has the real readers.
 
 use std::fs::{self, File};
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! `--filter`, `--op`, `--thread-id`, `--server-id` and `--grep`. `differential/filters.py` has the comparisons of types.
+//! `--filter`, `--op`, `--thread-id`, `--server-id` and `--grep`. `tools/differential` compares the types.
 
 use binlogue::{Options, Reader, Selection};
 use serde_json::{Value, json};

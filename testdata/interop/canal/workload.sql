@@ -1,4 +1,4 @@
--- Run by tests/interop/capture_canal.py. The rules of ../../README.md apply.
+-- Run by tools/interop/capture_canal.py. The rules of ../../README.md apply.
 CREATE DATABASE shop;
 USE shop;
 CREATE TABLE orders (id int unsigned PRIMARY KEY, Customer varchar(20), total decimal(10,2), card varbinary(4), doc json, tiny tinyint);

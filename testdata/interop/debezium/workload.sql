@@ -1,4 +1,4 @@
--- Run by tests/interop/capture_debezium.py, one statement a line.
+-- Run by tools/interop/capture_debezium.py, one statement a line.
 SET sql_mode = '';
 CREATE DATABASE shop CHARACTER SET utf8mb4;
 USE shop;

@@ -1,4 +1,4 @@
-//! A row of the table `orders` in benches/capture.py.
+//! A row of the table `orders` in tools/bench/capture.py.
 
 use binlogue::{Error, ErrorKind, Result, Row};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};

@@ -1,4 +1,4 @@
-//! Tables that `tools/generate_charsets.py` writes from the answers of real servers.
+//! Tables that `tools/generate/charsets.py` writes from the answers of real servers.
 
 pub(super) mod charsets;
 pub(super) mod collations;

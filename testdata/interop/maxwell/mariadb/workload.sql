@@ -1,4 +1,4 @@
--- Run by tests/interop/capture_maxwell.py. The rules of ../../../README.md apply.
+-- Run by tools/interop/capture_maxwell.py. The rules of ../../../README.md apply.
 USE shop;
 CREATE TABLE docs (id int PRIMARY KEY, the_doc json, plain longtext CHECK (json_valid(plain)));
 INSERT INTO docs VALUES (1, '{"x":[1,2]}', '[1]'), (2, '{ "b": 1.50,\n  "a": "杭 😀 \\u00e9" }', NULL), (3, NULL, NULL), (4, 'null', NULL), (5, '"text"', NULL);

@@ -1,0 +1,1 @@
+"""Random DDL, rows and filters, compared with real servers."""

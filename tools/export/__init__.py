@@ -1,0 +1,1 @@
+"""Has DuckDB, Polars and Spark read what `export` writes."""

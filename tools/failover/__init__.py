@@ -1,0 +1,1 @@
+"""The Kafka example, between a real MySQL and a real Kafka."""

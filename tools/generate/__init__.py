@@ -1,0 +1,1 @@
+"""Writes source files from the answers of real servers."""

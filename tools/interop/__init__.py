@@ -1,0 +1,1 @@
+"""Runs the real producers and consumers of the Kafka formats."""

@@ -1,0 +1,1 @@
+"""Has real servers run what `undo`, `mysqlbinlog` and `extract` write."""

@@ -1,0 +1,1 @@
+"""The SQLite example, behind real servers."""
