@@ -1,17 +1,36 @@
 //! A fast, exact, zero-copy parser for MySQL and MariaDB binlogs.
 //!
-//! Start with [`Reader`] for files, or [`ChangeDecoder`] for a replication stream. [`Value`] has the column types,
-//! [`mod@format`] the output formats, and [`parse`] nom parsers of single events.
+//! # Which way to read
+//!
+//! | You have | You want | Use |
+//! |---|---|---|
+//! | Files, a pipe or bytes | Committed changes, with checkpoints | [`Reader::changes`] |
+//! | | Every event, committed or not | [`Reader`], or [`Reader::select`] for some |
+//! | | Where a transaction starts | [`Reader::locate`] |
+//! | | To read on several threads | [`Split`] |
+//! | A replication stream | Committed changes, with checkpoints | [`ChangeDecoder`] |
+//! | | Every event | [`Decoder`], and a [`Tracker`] for their transactions |
+//! | | Where a transaction starts | [`Seeker`] |
+//! | One event's bytes | A nom parser with no state | [`parse`] |
+//!
+//! # What to do with it
+//!
+//! | Task | Start at |
+//! |---|---|
+//! | Take rows and values | [`Rows`], [`Row`], [`Cell::value`], [`Cell::convert`], [`Value`] |
+//! | Keep them | [`Row::into_owned`], [`Row::key`] |
+//! | Name columns, and follow DDL | [`Schema`], [`Options::schema`], [`Change::schema_changes`], [`Effect`] |
+//! | Choose tables, rows or a stretch of the log | [`Selection`] |
+//! | Resume | [`Checkpoint`], [`GtidSet`], [`Position`] |
+//! | Read a damaged, encrypted or untrusted log | [`Options`], [`Limits`] |
+//! | Write text, JSON, SQL or Kafka messages | [`mod@format`] |
+//! | Undo changes, write a binlog, or export | The modules `undo`, `write` and `export`, each with its [feature](#cargo-features) |
 //!
 #![doc = include_str!("../docs/library.md")]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 #![forbid(unsafe_code)]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 #![deny(clippy::allow_attributes_without_reason)]
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "the build with every feature shows what is unused")
-)]
 
 mod change;
 mod codes;

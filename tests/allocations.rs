@@ -1,7 +1,5 @@
 //! Reading uncompressed UTF-8 data allocates nothing for each event, row or value.
 
-mod common;
-
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::hint::black_box;
@@ -31,9 +29,13 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+fn first_file(case: &str) -> Vec<Event> {
+    Reader::open(format!("testdata/{case}/mysql-bin.000001")).unwrap().map(Result::unwrap).collect()
+}
+
 /// The allocations made in reading a log that has the shop's first transactions `copies` times.
 fn allocations(copies: usize, read: impl Fn(Rows<'_>)) -> usize {
-    let events = Reader::open(&common::logs_of("mysql84-shop")[0]).unwrap().map(Result::unwrap).collect::<Vec<_>>();
+    let events = first_file("mysql84-shop");
     let first_map = events.iter().position(|event| event.event_type() == EventType::TABLE_MAP).unwrap();
     let last_commit = events.iter().rposition(|event| event.event_type() == EventType::XID).unwrap();
     let transactions: Vec<u8> = events[first_map..=last_commit].iter().flat_map(|e| e.as_bytes()).copied().collect();
@@ -149,7 +151,7 @@ const SHOPS: [&str; 3] = ["mysql57-shop", "mysql84-shop", "mariadb-shop"];
 
 /// The events of a shop's log, with its first `INSERT` grown to `shape`.
 fn grown(case: &str, shape: Shape) -> Vec<Vec<u8>> {
-    let real = common::events_of(case);
+    let real = first_file(case);
     let is_gtid = |event: &Event| matches!(event.body().unwrap(), Body::Gtid(_));
     let rows = real.iter().position(|event| event.rows().unwrap().is_some()).unwrap();
     let (gtid, sql) = (real[..rows].iter().rposition(is_gtid).unwrap(), rows - 2);

@@ -3,7 +3,7 @@
 #![no_main]
 
 use binlogue::{ChangeDecoder, Decoder, Options, Reader};
-use binlogue_fuzz::inspect::{MOST_EVENTS, summary};
+use binlogue_fuzz::inspect::{MAX_EVENTS, summary};
 use binlogue_fuzz::{Trickle, chunk_len, is_compressed};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
@@ -30,7 +30,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
 });
 
 fn read(reader: Reader, options: &Options) -> Vec<String> {
-    reader.with_options(options.clone()).take(MOST_EVENTS).map(summary).collect()
+    reader.with_options(options.clone()).take(MAX_EVENTS).map(summary).collect()
 }
 
 fn events(mut decoder: Decoder, chunks: &[&[u8]]) -> Vec<String> {
@@ -38,7 +38,7 @@ fn events(mut decoder: Decoder, chunks: &[&[u8]]) -> Vec<String> {
     for chunk in chunks {
         decoder.push(chunk.to_vec());
         while let Some(event) = decoder.next_event().transpose() {
-            let is_last = event.is_err() || seen.len() == MOST_EVENTS;
+            let is_last = event.is_err() || seen.len() == MAX_EVENTS;
             seen.push(summary(event));
             if is_last {
                 return seen;
@@ -57,7 +57,7 @@ fn changes(decoder: Decoder, chunks: &[&[u8]]) -> Vec<String> {
             None => decoder.finish(),
         }
         while let Some(change) = decoder.next_change().transpose() {
-            let is_last = change.is_err() || seen.len() == MOST_EVENTS;
+            let is_last = change.is_err() || seen.len() == MAX_EVENTS;
             let kind = change.as_ref().ok().map(|change| change.kind());
             seen.push(format!("{kind:?} {}", summary(change.map(|change| change.event().clone()))));
             if is_last {

@@ -6,7 +6,7 @@
 use binlogue::Reader;
 use binlogue::format::{CanalEncoder, DebeziumEncoder, JsonEncoder, MaxwellEncoder, MysqlbinlogEncoder, TidbEncoder};
 use binlogue::format::{Encoder, Message, Output, SqlEncoder, TextEncoder, TimeZone};
-use binlogue_fuzz::inspect::{MOST_EVENTS, assert_json, report};
+use binlogue_fuzz::inspect::{MAX_EVENTS, assert_json, report};
 use binlogue_fuzz::{generate, log, tidb};
 use prost::Message as _;
 
@@ -60,7 +60,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let is_for_kafka = format <= 3;
     let limit = (is_for_kafka && dice.bool()).then(|| dice.usize(..2000));
     let mut out = limit.map_or_else(Output::new, |limit| Output::new().max_message_bytes(limit));
-    for change in changes.take(MOST_EVENTS).flatten() {
+    for change in changes.take(MAX_EVENTS).flatten() {
         report(encoder.encode(&change, &mut out));
     }
     report(encoder.finish(&mut out));

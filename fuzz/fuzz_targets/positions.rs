@@ -8,7 +8,7 @@ use std::str::FromStr;
 
 use binlogue::{CanalCursor, ChangeDecoder, Checkpoint, Decoder, Gtid, GtidSet, Position, Reader, Schema};
 use binlogue::{Seeker, Target};
-use binlogue_fuzz::inspect::{self, MOST_EVENTS};
+use binlogue_fuzz::inspect::{self, MAX_EVENTS};
 use binlogue_fuzz::{dice, options};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../testdata/mysql84-xa");
@@ -70,7 +70,7 @@ fn seek(target: Target) {
 fn resume_files(checkpoint: Checkpoint) -> binlogue::Result<()> {
     let reader = Reader::open(FOLDER).expect("testdata is there").with_options(options(&mut dice(&[])));
     let mut changes = reader.changes().resume(checkpoint)?;
-    for change in changes.by_ref().take(MOST_EVENTS) {
+    for change in changes.by_ref().take(MAX_EVENTS) {
         change?.rows()?.iter().for_each(inspect::rows);
     }
     changes.checkpoint().map(drop)

@@ -3,7 +3,7 @@
 #![no_main]
 
 use binlogue::{ChangeKind, Error, ErrorKind, Reader, Selection};
-use binlogue_fuzz::inspect::{self, MOST_EVENTS};
+use binlogue_fuzz::inspect::{self, MAX_EVENTS};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     binlogue_fuzz::log::mutate(data, size, max_size, seed)
@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut dice = binlogue_fuzz::dice(data);
     let options = binlogue_fuzz::options(&mut dice).salvage(dice.bool());
     let reader = || Reader::from_bytes(data.to_vec()).with_options(options.clone());
-    for event in reader().take(MOST_EVENTS) {
+    for event in reader().take(MAX_EVENTS) {
         inspect::report(event.and_then(|event| inspect::event(&event)));
     }
     if dice.u8(..4) == 0 {
@@ -24,12 +24,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             2 => selection.grep("(?i)insert").expect("the pattern is valid"),
             _ => selection,
         };
-        reader().select(selection).take(MOST_EVENTS).map(inspect::summary).for_each(inspect::print);
+        reader().select(selection).take(MAX_EVENTS).map(inspect::summary).for_each(inspect::print);
     }
 
     let mut changes = reader().changes();
     let (mut is_open, mut has_failed) = (false, false);
-    for change in changes.by_ref().take(MOST_EVENTS) {
+    for change in changes.by_ref().take(MAX_EVENTS) {
         assert!(!has_failed, "an error is the last item");
         match change.as_ref().map(|change| change.kind()).map_err(Error::kind) {
             Ok(kind) => {

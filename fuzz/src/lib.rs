@@ -3,6 +3,7 @@
 pub mod generate;
 pub mod inspect;
 pub mod log;
+pub mod single;
 pub mod tidb;
 
 use std::io::{self, Read};

@@ -7,9 +7,9 @@ use fastrand::Rng;
 
 pub const MAGIC: &[u8] = b"\xfebin";
 pub const FIRST_TIME: Range<usize> = 4..8;
-const HEADER_LEN: usize = 19;
-const TYPE: usize = 4;
-const SIZE: Range<usize> = 9..13;
+pub const HEADER_LEN: usize = 19;
+pub const TYPE: usize = 4;
+pub const SIZE: Range<usize> = 9..13;
 const END: Range<usize> = 13..17;
 const TABLE_ID_AND_FLAGS: [u8; 8] = [1, 0, 0, 0, 0, 0, 1, 0];
 

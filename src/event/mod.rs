@@ -43,6 +43,7 @@ pub(crate) use frame::Frame;
 pub(crate) use gtid::commit_time;
 pub use gtid::{AlterPhase, GtidEvent};
 pub use gtid_list::GtidList;
+#[cfg(feature = "write")]
 pub(crate) use gtid_mysql::varint;
 pub use header::Header;
 pub use heartbeat::Heartbeat;

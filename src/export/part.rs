@@ -68,6 +68,7 @@ enum State {
 pub(super) struct Part {
     folder: Arc<Path>,
     format: Format,
+    #[cfg_attr(not(feature = "csv"), expect(dead_code, reason = "it is a setting of CSV"))]
     verbatim: bool,
     fields: Arc<[Field]>,
     row_groups: usize,

@@ -8,11 +8,16 @@ use std::any::Any;
 /// completes it.
 #[derive(Debug)]
 pub struct Draft {
+    #[cfg_attr(
+        not(any(feature = "canal", feature = "maxwell", feature = "mysqlbinlog", feature = "sql", feature = "tidb")),
+        expect(dead_code, reason = "no format drafts")
+    )]
     content: Box<dyn Any + Send>,
     size: usize,
 }
 
 impl Draft {
+    #[cfg(any(feature = "canal", feature = "maxwell", feature = "mysqlbinlog", feature = "sql", feature = "tidb"))]
     pub(super) fn new(content: impl Any + Send, size: usize) -> Self {
         Self { content: Box::new(content), size }
     }
@@ -23,6 +28,7 @@ impl Draft {
     }
 
     /// `None` if it is of another format.
+    #[cfg(any(feature = "canal", feature = "maxwell", feature = "mysqlbinlog", feature = "sql", feature = "tidb"))]
     pub(super) fn content<T: Any>(&mut self) -> Option<&mut T> {
         self.content.downcast_mut()
     }

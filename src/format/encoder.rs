@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Draft, Output};
 use crate::change::{Change, Checkpoint};
 use crate::error::{Error, ErrorKind, Result};
+#[cfg(any(feature = "canal", feature = "tidb"))]
 use crate::value::{DateTime, Timestamp};
 
 /// Turns changes into the messages of one format.
@@ -155,6 +156,7 @@ impl TimeZone {
     }
 
     /// A TIMESTAMP as `SELECT` shows it in this zone.
+    #[cfg(any(feature = "canal", feature = "tidb"))]
     pub(super) fn local(&self, timestamp: Timestamp) -> DateTime {
         if timestamp.is_zero() {
             timestamp.to_utc()

@@ -3,8 +3,10 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
+#[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell"))]
 use super::snippet::Snippet;
 use crate::digits::Sink;
+#[cfg(feature = "debezium")]
 use crate::table::Table;
 use crate::value::put_escaped;
 
@@ -58,9 +60,12 @@ pub(super) fn put_key(name: &str, out: &mut Vec<u8>) {
 
 /// The key of each column, escaped once.
 #[derive(Clone, Debug)]
+#[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell"))]
 pub(super) struct Keys(Vec<Snippet>);
 
+#[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell"))]
 impl Keys {
+    #[cfg(feature = "debezium")]
     pub(super) fn of_table(table: &Table) -> Self {
         Self::new(table.columns().iter().map(ToString::to_string))
     }

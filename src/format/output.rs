@@ -65,6 +65,7 @@ impl<'a> Message<'a> {
         self.value
     }
 
+    #[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell", feature = "tidb"))]
     fn len(&self) -> usize {
         let header_len = self.header.map_or(0, |(name, value)| name.len() + value.len());
         [self.key, self.value].into_iter().flatten().map(<[u8]>::len).sum::<usize>() + header_len
@@ -144,12 +145,14 @@ impl Output {
 }
 
 /// For the Kafka formats. Each `route` is a message with no value.
+#[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell", feature = "tidb"))]
 impl Output {
     pub(super) fn limit(&self) -> usize {
         self.max_message_bytes.unwrap_or(usize::MAX)
     }
 
     /// Ends the message that has been written since the last.
+    #[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell"))]
     pub(super) fn end_routed_line(&mut self, route: Message<'_>) -> Result<()> {
         self.add_entry(route, Some(self.end..self.bytes.len()))?;
         self.bytes.push(b'\n');
@@ -158,12 +161,14 @@ impl Output {
     }
 
     /// Ends a message whose last `len` bytes are its value, and whose first are that length.
+    #[cfg(any(feature = "canal", feature = "tidb"))]
     pub(super) fn end_delimited(&mut self, route: Message<'_>, len: usize) -> Result<()> {
         self.add_entry(route, Some(self.bytes.len().saturating_sub(len)..self.bytes.len()))?;
         self.end = self.bytes.len();
         Ok(())
     }
 
+    #[cfg(feature = "debezium")]
     pub(super) fn put_tombstone(&mut self, route: Message<'_>) -> Result<()> {
         self.add_entry(route, None)
     }

@@ -13,7 +13,9 @@ mod log_name;
 pub use canal_cursor::CanalCursor;
 pub use file_position::Position;
 pub use gtid::Gtid;
-pub(crate) use gtid::{MAX_NUMBER, Source, Tag, put_uuid};
+#[cfg(feature = "maxwell")]
+pub(crate) use gtid::put_uuid;
+pub(crate) use gtid::{MAX_NUMBER, Source, Tag};
 pub use gtid_set::GtidSet;
 pub(crate) use log_name::{log_order, next_log_name, split_log_name};
 

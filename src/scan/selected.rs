@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use super::{Scan, Scanner};
-use crate::change::{Role, Stage, Step, Transaction};
+#[cfg(feature = "mysqlbinlog")]
+use crate::change::Step;
+use crate::change::{Role, Stage, Transaction};
 use crate::error::{Error, Result};
 use crate::event::Event;
 use crate::read::{Ranges, Reader};

@@ -97,6 +97,7 @@ impl ColumnDefinition {
     }
 
     /// Whether it is JSON, though MariaDB makes that a LONGTEXT.
+    #[cfg(feature = "maxwell")]
     pub(crate) fn is_json(&self) -> bool {
         self.data_type == DataType::Json || self.is_checked_json || self.declared_type.eq_ignore_ascii_case("json")
     }

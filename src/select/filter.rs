@@ -51,6 +51,7 @@ pub(crate) struct Seen {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Note {
+    #[cfg_attr(not(feature = "regex"), expect(dead_code, reason = "only Maxwell's filter has such rules"))]
     SkippedRule,
     NoThreadId,
     NoSql,

@@ -66,6 +66,7 @@ pub struct Selection {
     /// Whether any rule looks inside transactions.
     pub(crate) filters: bool,
     /// Whether any goes by tables, values or operations, which a statement's text does not tell exactly.
+    #[cfg_attr(not(feature = "mysqlbinlog"), expect(dead_code, reason = "only a replay asks"))]
     pub(crate) chooses_rows: bool,
     warnings: Vec<Error>,
 }

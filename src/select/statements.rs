@@ -65,6 +65,7 @@ impl Selection {
     }
 
     /// Whether DML is from a selected connection, and ran in a selected database or writes to a selected table.
+    #[cfg(feature = "undo")]
     pub(crate) fn may_cover_dml(&self, event: &Event, query: &Query<'_>) -> bool {
         let default = query.database().unwrap_or_default();
         self.admits_origin(query)

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::str::FromStr;
 
+#[cfg(feature = "serde")]
+use super::Int;
+use super::Value;
 use super::number_text::same_digits;
-use super::{Int, Value};
 use crate::error::{Error, ErrorKind, Result};
 
 pub(super) const UNKNOWN_LABELS: &str = "the column's labels are not known; supply a schema, or read it as an integer";
@@ -34,6 +36,7 @@ macro_rules! from_value {
         }
     };
 }
+#[cfg(any(feature = "chrono", feature = "rust_decimal"))]
 pub(super) use from_value;
 
 pub(super) fn refuse<T>(message: &'static str) -> Result<T> {
@@ -66,6 +69,7 @@ pub(super) fn mismatch(value: &Value<'_>, target: &str) -> Error {
 
 /// The value of an integer that is not known to be unsigned.
 #[inline(always)]
+#[cfg(feature = "serde")]
 pub(super) fn signed(int: Int) -> Result<i64> {
     int.get().map(|_| int.as_signed()).ok_or_else(unknown_sign)
 }

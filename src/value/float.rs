@@ -12,6 +12,7 @@ pub(crate) struct Shortest {
 
 impl Shortest {
     /// The digits at the type's own width, or `None` for NaN and the infinities.
+    #[cfg(any(feature = "regex", feature = "sql"))]
     pub(crate) fn new(number: impl Float) -> Option<Self> {
         number.into().is_finite().then(|| shortest(number))
     }

@@ -1,6 +1,7 @@
 //! Numbers as Java prints them, for the filters and formats of Java programs.
 
-use super::{Decimal, Float, Shortest};
+use super::float::Float;
+use super::{Decimal, Shortest};
 use crate::digits::Sink;
 
 /// Appends what `Double.toString` or `Float.toString` gives from JDK 19 on: `1.0`, `0.001`, `1.0E7`.
@@ -26,6 +27,7 @@ pub(crate) fn put_big_decimal(decimal: Decimal<'_>, out: &mut Vec<u8>) {
 }
 
 /// Appends what `new BigDecimal(number).toString()` gives: every digit of the binary fraction.
+#[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell"))]
 pub(crate) fn put_exact_double(number: f64, out: &mut Vec<u8>) {
     const MAX_DECIMALS: usize = 1074;
     let start = out.len();

@@ -9,7 +9,7 @@ mod decimal;
 mod float;
 mod geometry;
 mod int;
-#[cfg(any(feature = "json", feature = "regex"))]
+#[cfg(feature = "regex")]
 pub(crate) mod java;
 mod json;
 mod labels;
@@ -33,13 +33,18 @@ pub(crate) use self::json::build::json_from_text;
 pub use charset::{Charset, Collation};
 pub use decimal::Decimal;
 pub(crate) use decimal::DecimalLayout;
-pub(crate) use float::{Float, Shortest, put_double, put_float};
+#[cfg(any(feature = "regex", feature = "sql"))]
+pub(crate) use float::Shortest;
+#[cfg(feature = "json")]
+pub(crate) use float::{put_double, put_float};
 pub use geometry::Geometry;
 pub use int::{Bit, Int};
+#[cfg(feature = "json")]
+pub(crate) use json::put_escaped;
+pub(crate) use json::short_word;
 pub use json::{
     Json, JsonArray, JsonBuf, JsonDiff, JsonDiffIter, JsonDiffOperation, JsonDiffs, JsonObject, JsonValue, JsonVisitor,
 };
-pub(crate) use json::{put_escaped, short_word};
 pub(crate) use labels::Labels;
 pub use labels::{Enum, Label, Set};
 pub use owned::OwnedValue;

@@ -8,6 +8,7 @@ use std::str::FromStr;
 use crate::error::{Error, ErrorKind, Result};
 
 /// rust_decimal holds every number of this many digits, and this many places.
+#[cfg(any(feature = "rust_decimal", feature = "serde"))]
 pub(super) const RUST_DECIMAL_DIGITS: u8 = 28;
 
 /// Calls `read` with the text of a number, without allocating.
@@ -32,6 +33,7 @@ pub(super) fn same_digits<T: FromStr + Display>(number: impl Display) -> Result<
 }
 
 /// Drops as few of the fraction's trailing zeros as make the number fit rust_decimal's 96 bits and 28 places.
+#[cfg(any(feature = "rust_decimal", feature = "serde"))]
 pub(super) fn fit_rust_decimal(mut text: &str) -> Result<&str> {
     loop {
         let unsigned = text.strip_prefix('-').unwrap_or(text);

@@ -223,6 +223,7 @@ impl Timestamp {
     const MICROSECOND: BitField = Self::PRECISION.then(24);
     const SECONDS: BitField = Self::MICROSECOND.then(32);
     /// Only the precision is not zero.
+    #[cfg(feature = "mysqlbinlog")]
     pub(crate) const EPOCH_IN_MICROS: Self = Self { bits: 6 };
 
     #[inline(always)]

@@ -3,8 +3,11 @@
 use std::borrow::Cow;
 
 use crate::codes::EventType;
-use crate::error::{Error, ErrorKind, Fault, Result};
+#[cfg(any(feature = "mysqlbinlog", feature = "undo"))]
+use crate::error::Fault;
+use crate::error::{Error, ErrorKind, Result};
 use crate::event::{CRC_LEN, Event, FormatDescription, Header};
+#[cfg(any(feature = "mysqlbinlog", feature = "undo"))]
 use crate::wire::{byte, le_u16};
 
 /// An event that can still be edited: it has no length and no CRC yet.
@@ -92,6 +95,7 @@ impl<'a> Draft<'a> {
 
     /// Renames the database of a `Table_map`, or the default database of a statement, whose SQL stays as it is.
     /// Other events have none.
+    #[cfg(any(feature = "mysqlbinlog", feature = "undo"))]
     pub(crate) fn rename_database(&mut self, name: &str) -> Result<()> {
         let (len_at, name_at) = match self.event_type {
             EventType::TABLE_MAP => (self.table_id_len() + 2, self.table_id_len() + 3),

@@ -7,6 +7,8 @@ mod draft;
 mod extract;
 mod file;
 mod gtid;
+#[cfg(feature = "undo")]
+mod reverse;
 mod rows;
 
 #[cfg(feature = "builder")]

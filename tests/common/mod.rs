@@ -1,9 +1,8 @@
 //! Helpers that the tests share.
 
-#![allow(dead_code, reason = "each test uses only some of them")]
-
 #[cfg(feature = "cli")]
 pub mod listing;
+#[cfg(any(feature = "canal", feature = "debezium", feature = "maxwell"))]
 pub mod messages;
 
 /// The path of a file or folder in `testdata`.
@@ -89,4 +88,20 @@ pub fn listed_events(case: &str) -> Vec<(String, u64, String, u64, String)> {
         (cells[0].into(), cells[1].parse().unwrap(), cells[2].into(), cells[4].parse().unwrap(), cells[5].into())
     };
     String::from_utf8_lossy(&table).lines().map(row).collect()
+}
+
+pub fn sorted_entries(folder: &std::path::Path) -> impl Iterator<Item = std::path::PathBuf> + use<> {
+    let mut paths: Vec<_> = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths.into_iter()
+}
+
+/// The start of a log of this server whose events have no CRCs.
+pub fn log_without_crcs(server: &str) -> Vec<u8> {
+    [b"\xfebin", events_of(&format!("{server}-no-checksum"))[0].as_bytes()].concat()
+}
+
+pub fn raw_event(event_type: binlogue::EventType, body: &[u8]) -> Vec<u8> {
+    let size = 19 + u32::try_from(body.len()).unwrap();
+    [&[0, 0, 0, 0, event_type.0, 1, 0, 0, 0][..], &size.to_le_bytes(), &[0; 6], body].concat()
 }

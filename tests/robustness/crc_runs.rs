@@ -2,7 +2,7 @@
 
 use binlogue::{ErrorKind, Reader};
 
-use crate::build::{fixture, split};
+use crate::robustness::build::{fixture, split};
 
 #[test]
 fn the_same_damage_to_two_events_does_not_cancel_out() {

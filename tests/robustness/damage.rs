@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use binlogue::ErrorKind;
 
-use crate::build::{FLAGS_AT, split};
 use crate::common::{listed_events, logs_of, testdata};
-use crate::outcome::Outcome;
+use crate::robustness::build::{FLAGS_AT, split};
+use crate::robustness::outcome::Outcome;
 
 /// Up to this size, the full run flips every bit. In a larger file it flips one bit of every byte.
 const SMALL: usize = 4096;

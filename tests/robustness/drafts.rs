@@ -8,8 +8,8 @@ use binlogue::format::{SqlEncoder, State, TidbEncoder};
 use binlogue::{ChangeKind, ColumnType, EventType, Reader};
 use regex::bytes::Regex;
 
-use crate::build::{Table, log, transaction};
 use crate::common::{logs_of, readable_cases};
+use crate::robustness::build::{Table, log, transaction};
 
 /// A format and its settings.
 const FORMATS: [&str; 9] = [

@@ -10,8 +10,8 @@ use binlogue::{ColumnType, ErrorKind, EventType, Reader};
 use parquet::file::reader::SerializedFileReader;
 use tempfile::{TempDir, tempdir};
 
-use crate::build::{Table, blob, fixture, log, transaction};
 use crate::common::selected;
+use crate::robustness::build::{Table, blob, fixture, log, transaction};
 
 struct Exported {
     /// The export is in its `out`.

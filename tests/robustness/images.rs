@@ -4,8 +4,8 @@ use binlogue::{ColumnType, Event, EventType, Reader, Value};
 use proptest::collection::vec;
 use proptest::prelude::*;
 
-use crate::build::{Table, event, log, packed};
 use crate::common::changes_in;
+use crate::robustness::build::{Table, event, log, packed};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum State {

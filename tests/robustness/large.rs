@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use binlogue::{ChangeKind, Changes, ColumnType, ErrorKind, EventType, Limits, Options, Reader};
 
-use crate::build::{Table, blob, event, log, query, transaction};
+use crate::robustness::build::{Table, blob, event, log, query, transaction};
 
 /// Inserts whose values are all different, and from a few bytes to more than a read buffer.
 fn inserts(numbers: std::ops::Range<usize>) -> Vec<u8> {

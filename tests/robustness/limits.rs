@@ -5,8 +5,8 @@ use std::{env, thread};
 
 use binlogue::{ColumnType, ErrorKind, EventType, Limits, Options, Reader};
 
-use crate::build::{Table, blob, event, header, log, query, transaction};
-use crate::outcome::Outcome;
+use crate::robustness::build::{Table, blob, event, header, log, query, transaction};
+use crate::robustness::outcome::Outcome;
 
 const MIB: usize = 1 << 20;
 const CAP: usize = 192 * MIB;
@@ -186,7 +186,7 @@ mod deflate {
     use std::io::Write;
 
     use super::*;
-    use crate::build::query_of;
+    use crate::robustness::build::query_of;
 
     /// MariaDB's framing of raw deflate that inflates to `mebibytes` of text, and says that it gives `claim` bytes.
     fn bomb(mebibytes: usize, claim: usize) -> Vec<u8> {
@@ -251,7 +251,7 @@ mod deflate {
 #[cfg(feature = "zstd")]
 mod zstd {
     use super::*;
-    use crate::build::{counted, packed};
+    use crate::robustness::build::{counted, packed};
 
     /// A zstd frame of `start` and then `mebibytes` of one byte, with a window of `2^window_log` bytes.
     fn frame(window_log: u8, start: &[u8], mebibytes: usize) -> Vec<u8> {

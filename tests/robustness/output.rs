@@ -7,8 +7,8 @@ use assert_cmd::cargo::cargo_bin_cmd;
 use binlogue::{ColumnType, EventType};
 use serde_json::Value;
 
-use crate::build::{Table, blob, counted, event, log, query_of, transaction};
 use crate::common::testdata;
+use crate::robustness::build::{Table, blob, counted, event, log, query_of, transaction};
 
 const HOSTILE: &str = "a\"'`\\\n\r\t\x1b[2J\u{9b}z";
 const HARMLESS: &str = "az";

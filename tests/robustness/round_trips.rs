@@ -4,7 +4,7 @@ use binlogue::{ColumnType, Reader};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::build::{Table, counted, log, packed, transaction};
+use crate::robustness::build::{Table, counted, log, packed, transaction};
 
 const SIGNEDNESS: u8 = 1;
 const COLUMN_CHARSET: u8 = 3;

@@ -12,8 +12,8 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, TestRunner};
 use regex::bytes::Regex;
 
-use crate::build::{Table, blob, fixture, log, transaction};
 use crate::common::{logs_of, readable_cases, selected};
+use crate::robustness::build::{Table, blob, fixture, log, transaction};
 
 const FORMATS: [&str; 7] = ["text", "json", "maxwell", "canal", "debezium", "tidb", "mysqlbinlog"];
 const ONE: &str = "--threads 1";

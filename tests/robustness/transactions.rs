@@ -5,11 +5,11 @@ use std::fs;
 use binlogue::{Change, ChangeDecoder, ChangeKind, Changes, ColumnType, Decoder, Error, ErrorKind, EventType, Limits};
 use binlogue::{Options, Reader, Selection, Timestamp};
 
-use crate::build::{
+use crate::common::{listed_events, logs_of, readable_cases};
+use crate::robustness::build::{
     HEADER_LEN, SIZE_AT, TYPE_AT, Table, blob, event, fixture, log, patched, query, split, transaction,
 };
-use crate::common::{listed_events, logs_of, readable_cases};
-use crate::outcome::Outcome;
+use crate::robustness::outcome::Outcome;
 
 fn read(mut changes: Changes) -> (Vec<Change>, Vec<Error>) {
     (changes.by_ref().map(Result::unwrap).collect(), changes.take_warnings())

@@ -3,9 +3,11 @@
 use binlogue::{Body, Decoder, ErrorKind, EventType, Options, Reader};
 use bytes::Bytes;
 
-use crate::build::{FLAGS_AT, HEADER_LEN, LOG_POS_AT, TYPE_AT, fixture, header, log, patched, put_u32, split};
 use crate::common::listed_events;
-use crate::outcome::Outcome;
+use crate::robustness::build::{
+    FLAGS_AT, HEADER_LEN, LOG_POS_AT, TYPE_AT, fixture, header, log, patched, put_u32, split,
+};
+use crate::robustness::outcome::Outcome;
 
 const IGNORABLE: u8 = 0x80;
 

@@ -2,8 +2,8 @@
 
 use binlogue::{Body, ChangeKind, ErrorKind, EventType, Options, Reader, Schema, Value};
 
-use crate::build::{Table, event, log, query, transaction};
 use crate::common::{changes_in, events_of, events_without_ddl, selected, testdata};
+use crate::robustness::build::{Table, event, log, query, transaction};
 
 fn insert() -> Vec<u8> {
     transaction(&[Table::new(&[1], &[]).insert(&[7])])

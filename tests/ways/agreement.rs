@@ -8,8 +8,8 @@ use binlogue::{Error, Schema, Seeker, Target, Transaction};
 use proptest::prelude::*;
 use proptest::sample::select;
 
-use crate::input::{Input, holding};
-use crate::run::{Run, assert_same_lines, content, line, place};
+use crate::ways::input::{Input, holding};
+use crate::ways::run::{Run, assert_same_lines, content, line, place};
 
 /// From a spill of every event, through reading the file again, to memory alone.
 fn memory_limits() -> impl Strategy<Value = usize> {

@@ -2,8 +2,8 @@
 
 use binlogue::{ChangeDecoder, ChangeKind, Decoder, ErrorKind, Event, Options, Selection};
 
-use crate::input::{Input, announces_crc, artificial_rotate};
-use crate::run::{Run, assert_same_lines, line};
+use crate::ways::input::{Input, announces_crc, artificial_rotate};
+use crate::ways::run::{Run, assert_same_lines, line};
 
 /// What a server sends for each break inside a transaction: the events before it, and those of the new connection.
 fn broken_streams(input: &Input) -> Vec<[Vec<Vec<u8>>; 2]> {

@@ -8,8 +8,8 @@ use binlogue::{Change, ChangeKind, Changes, Error, Event, Options, Reader, Resul
 use proptest::prelude::*;
 use proptest::sample::Index;
 
-use crate::input::Input;
-use crate::run::{assert_same_lines, line, place};
+use crate::ways::input::Input;
+use crate::ways::run::{assert_same_lines, line, place};
 
 const FORKS: usize = 3;
 

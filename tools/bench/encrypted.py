@@ -23,7 +23,7 @@ from tools.bench.readers import Reader
 from tools.paths import CACHE
 from tools.servers import Server, run
 
-MOST_SLOWDOWN = 2
+MAX_SLOWDOWN = 2
 MAGIC = {"plain": b"\xfebin", "encrypted": b"\xfdbin"}
 
 
@@ -86,7 +86,7 @@ def main() -> None:
             cells = " | ".join(f"{time * 1000:,.0f} ms" for time in times.values())
             print(f"| {name} | {threads} | {cells} | {ratio:.2f} |", flush=True)
             worst = max(worst, ratio)
-    if worst > MOST_SLOWDOWN:
+    if worst > MAX_SLOWDOWN:
         sys.exit(f"an encrypted log takes {worst:.2f} times as long as the plain one")
 
 

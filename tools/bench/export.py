@@ -24,7 +24,7 @@ TABLES = 5000
 # The rows that the sample inserts, and how often they are repeated.
 SAMPLE_INSERTS, COPIES = 240, 15_000
 OPEN_FILES = 32
-MOST_RATIO, MOST_MIB = 2, 256
+MAX_RATIO, MAX_MIB = 2, 256
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def compare_times(program: Path, threads: int, runs: int) -> bool:
             f" ({seconds[name] / seconds['json']:.2f} of JSON's), {cpu[name]:.2f} s of CPU"
             f" ({cpu[name] / cpu['json']:.2f})"
         )
-    return seconds["parquet"] <= MOST_RATIO * seconds["json"]
+    return seconds["parquet"] <= MAX_RATIO * seconds["json"]
 
 
 def over_many_tables() -> bytes:
@@ -101,7 +101,7 @@ def check_memory(program: Path, log: Path, name: str, images: int) -> bool:
         f" {size / 1e6:,.0f} MB"
     )
     assert rows == images, f"the log has {images:,}"
-    return cost.peak_mib <= MOST_MIB
+    return cost.peak_mib <= MAX_MIB
 
 
 def main() -> None:
@@ -124,7 +124,7 @@ def main() -> None:
         images = 2 * int(log.with_suffix(".rows").read_text())  # All are updates.
         passed += [check_memory(program, log, name, images) for name in ("parquet", "csv")]
     if not all(passed):
-        sys.exit(f"over {MOST_RATIO} times the time of JSON, or over {MOST_MIB} MiB")
+        sys.exit(f"over {MAX_RATIO} times the time of JSON, or over {MAX_MIB} MiB")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ COMMANDS = ["check", "rows --format json"]
 GTID, XID = 33, 16
 SCALE = 10
 # Room for noise, on the growth of memory and of the time for each byte.
-MOST_GROWTH = 1.5
+MAX_GROWTH = 1.5
 
 
 def split(log: bytes) -> tuple[bytes, bytes]:
@@ -68,7 +68,7 @@ def main() -> None:
             size = sum(map(len, pieces)) / 1e6
             print(f"| `{command}` | {size:,.0f} MB | {seconds:.2f} s | {peak / 1024:.1f} MiB |")
             runs.append((seconds / times, peak))
-        scales &= all(large <= small * MOST_GROWTH for small, large in zip(*runs, strict=True))
+        scales &= all(large <= small * MAX_GROWTH for small, large in zip(*runs, strict=True))
     if not scales:
         sys.exit("memory is not flat, or time is not linear")
 

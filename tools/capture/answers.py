@@ -1,7 +1,5 @@
 """Writes `answers/`: what servers say of GTID sets and events, and what mysqlbinlog prints."""
 
-# ruff: noqa: E402
-
 import json
 import random
 import subprocess

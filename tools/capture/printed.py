@@ -1,7 +1,5 @@
 """Writes what MySQL 8.4's mysqlbinlog prints for some cases, without its session settings."""
 
-# ruff: noqa: E402
-
 import re
 import subprocess
 import tempfile

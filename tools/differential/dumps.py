@@ -24,11 +24,11 @@ from random import Random
 import pymysql
 
 from tools.differential.migrations import TABLES, Migrations
-from tools.differential.recorder import FAST, MOST_CRASHES, OPTIONS
+from tools.differential.recorder import FAST, MAX_CRASHES, OPTIONS
 from tools.servers import Server
 
 MEMORY = Path("/dev/shm")
-MOST_STATEMENTS = 40
+MAX_STATEMENTS = 40
 # How the place of the dump is told.
 MODES = ["recorded position", "recorded GTIDs", "--schema-at FILE:N", "--schema-at end"]
 
@@ -217,11 +217,11 @@ def run_server(program: Path, name: str, seed: int, statements: int) -> Counter[
                 episode = Episode(server, random)
                 counts["episodes"] += 1
                 try:
-                    logs = episode.run(random.randint(1, MOST_STATEMENTS))
+                    logs = episode.run(random.randint(1, MAX_STATEMENTS))
                 except pymysql.OperationalError:
                     # Odd DDL can crash a server.
                     counts["crashes"] += 1
-                    if episode.cursor.connection.open or counts["crashes"] > MOST_CRASHES:
+                    if episode.cursor.connection.open or counts["crashes"] > MAX_CRASHES:
                         raise
                     print(f"{name} is replaced, after: {episode.script[-1]}", flush=True)
                     break

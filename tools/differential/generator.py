@@ -14,7 +14,7 @@ from tools.differential.grammar import Choice
 from tools.differential.names import Names, Unsuitable
 from tools.differential.spelling import SPELLINGS, Session, Speller
 
-MOST_TABLES = 6
+MAX_TABLES = 6
 # How much more often a clause is drawn while the server has accepted it 0, 1 or 2 times.
 BOOSTS = {0: 12, 1: 4, 2: 2}
 
@@ -41,7 +41,7 @@ class Generator:
     def statement(self, session: Session, catalog: Catalog) -> Statement:
         if not catalog.databases:
             return self.draw("create_database", session, catalog)
-        if len(catalog.tables) > MOST_TABLES and self._random.random() < 0.5:
+        if len(catalog.tables) > MAX_TABLES and self._random.random() < 0.5:
             return self.draw("drop_table", session, catalog)
         return self.draw("statement", session, catalog)
 

@@ -12,7 +12,7 @@ PLAIN_TYPES = [
 ]
 TABLES = [f"t{number}" for number in range(8)]
 COLUMNS = [f"c{number}" for number in range(14)]
-MOST_COLUMNS = 9
+MAX_COLUMNS = 9
 
 
 class Migrations:
@@ -45,7 +45,7 @@ class Migrations:
         )
         place = pick.choice(["", "", " FIRST", f" AFTER {other}"])
         clauses = {
-            f"ADD {new} {self._type()}{place}": 12 if len(columns) < MOST_COLUMNS else 0,
+            f"ADD {new} {self._type()}{place}": 12 if len(columns) < MAX_COLUMNS else 0,
             f"DROP {old}": 4,
             f"MODIFY {old} {self._type()}{place}": 4,
             f"CHANGE {old} {new} {self._type()}{place}": 2,

@@ -27,7 +27,7 @@ OPTIONS = {
     "mariadb": ["--sync-frm=0", "--system-versioning-alter-history=KEEP"],
 }
 ROLLED_BACK = "two-phase ALTER that fails"
-MOST_CRASHES = 5
+MAX_CRASHES = 5
 LOGGED_FOR_ANY_TABLE = r"RENAME (?!COLUMN|KEY|\{ INDEX)|^(alteration|index_statement):.* IF "
 FIRST_CLIENT_ERROR, LAST_CLIENT_ERROR = 2000, 2999
 
@@ -208,7 +208,7 @@ def record(name: str, seed: int, statements: int, folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     clauses: Counter[str] = Counter()
-    for part in ["", *range(1, MOST_CRASHES + 1)]:
+    for part in ["", *range(1, MAX_CRASHES + 1)]:
         with (
             Server(name, *FAST, *OPTIONS[name]) as server,
             (folder / f"steps{part}.jsonl").open("w", encoding="utf-8") as steps,

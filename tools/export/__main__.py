@@ -2,7 +2,7 @@
 
 python -m tools.export target/release/binlogue [--readers duckdb polars spark]
 
-Polars and Spark need `pip install -r tests/export/requirements.txt`, and Spark needs Java 17.
+Polars and Spark need `pip install -r tools/export/requirements.txt`, and Spark needs Java 17.
 """
 
 from __future__ import annotations

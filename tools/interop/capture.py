@@ -1,7 +1,5 @@
 """Runs Maxwell, Canal and Debezium on one throwaway MySQL, and rewrites testdata/interop."""
 
-# ruff: noqa: E402
-
 import json
 import shutil
 import subprocess
@@ -10,8 +8,6 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
-
-sys.dont_write_bytecode = True  # A cache folder in testdata would look like a case.
 
 from tools.capture.snapshot import Session
 from tools.capture.workload import run_workload

@@ -1,13 +1,9 @@
 """Runs Canal with several settings on a throwaway MySQL, and rewrites testdata/interop/canal."""
 
-# ruff: noqa: E402
-
 import shutil
 import subprocess
 import sys
 from contextlib import closing
-
-sys.dont_write_bytecode = True  # A cache folder in testdata would look like a case.
 
 from tools.capture.snapshot import Session
 from tools.capture.workload import run_workload

@@ -1,7 +1,5 @@
 """Runs Debezium with each file of settings in testdata/interop/debezium, and rewrites its cases."""
 
-# ruff: noqa: E402
-
 import shutil
 import subprocess
 import sys

@@ -1,16 +1,11 @@
 """Runs a current Maxwell on throwaway servers, and rewrites testdata/interop/maxwell."""
 
-# ruff: noqa: E402
-
 import argparse
 import json
 import shutil
 import subprocess
-import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
-
-sys.dont_write_bytecode = True  # A cache folder in testdata would look like a case.
 
 from tools.capture.snapshot import Session
 from tools.capture.workload import run_workload

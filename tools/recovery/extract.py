@@ -201,7 +201,16 @@ def check_large_transaction(db: Replayer) -> None:
 def check_builder(db: Replayer) -> None:
     """The update and the delete find their rows, and the server reads each value as meant."""
     subprocess.run(
-        ["cargo", "test", "--quiet", "--all-features", "--test", "builder", "--", "--ignored"],
+        [
+            "cargo",
+            "test",
+            "--quiet",
+            "--all-features",
+            "--test=main",
+            "builder::",
+            "--",
+            "--ignored",
+        ],
         cwd=ROOT,
         env={**os.environ, "BINLOGUE_SAMPLE": str(db.server.root)},
         check=True,

@@ -5,16 +5,11 @@ python -m tools.recovery.mysqlbinlog_replay target/release/binlogue [SERVER...]
 Every expected result is what SELECT gave while the logs were written.
 """
 
-# ruff: noqa: E402
-
-import sys
-from pathlib import Path
-
-sys.dont_write_bytecode = True
-
 import argparse
 import shutil
 import subprocess
+import sys
+from pathlib import Path
 from typing import Any
 
 from tools.servers import Server

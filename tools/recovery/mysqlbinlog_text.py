@@ -3,21 +3,16 @@
 python -m tools.recovery.mysqlbinlog_text target/release/binlogue [--short]
 """
 
-# ruff: noqa: E402
-
-import sys
-from pathlib import Path
-
-sys.dont_write_bytecode = True
-
 import argparse
 import difflib
 import json
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 from tools import servers
 from tools.paths import ROOT
@@ -35,7 +30,7 @@ MODES = [
     ["-o", "2"],
 ]
 CHOOSING = ("--database", "--stop", "--include")
-# Where the tool loses a value (docs/formats.md). tests/mysqlbinlog.rs checks what is printed there.
+# Where the tool loses a value (docs/formats.md). tests/formats checks what is printed there.
 LOST_VALUES = {
     b"1900": b"0000",
     b"123457": b"123456.79",

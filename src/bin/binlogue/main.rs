@@ -1,42 +1,10 @@
 //! The command line.
 
-mod assumptions;
-mod batch_size;
-mod check;
-mod checkpoint;
-mod colour;
-mod columns;
-mod completions;
-mod events;
-mod events_json;
-mod export;
-mod extract;
-mod format;
-mod input;
-mod json;
-mod keys;
-mod largest;
-mod limits;
-mod locate;
-mod mysqlbinlog;
+mod commands;
+mod options;
+mod output;
 mod parallel;
-mod progress;
-mod replication;
-mod report;
-mod rows;
-mod schema;
-mod selection;
-mod source;
-mod stats;
-mod stats_text;
-mod stdout;
 mod summary;
-mod table_counts;
-mod time;
-mod timeline;
-mod txns;
-mod undo;
-mod zone_option;
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -45,7 +13,9 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::report::Report;
+use crate::commands::{check, completions, events, export, extract, locate, mysqlbinlog, rows, stats, txns, undo};
+use crate::output::report::Report;
+use crate::output::{progress, stdout};
 
 /// Reads MySQL and MariaDB binlogs, with no server
 #[derive(Parser)]

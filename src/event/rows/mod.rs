@@ -100,6 +100,7 @@ pub struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub(crate) const STATEMENT_END: u16 = 1;
+    #[cfg(feature = "sql")]
     pub(crate) const NO_FOREIGN_KEY_CHECKS: u16 = 2;
     /// The length of the extra data counts its own bytes.
     const EXTRA_LENGTH_SIZE: u16 = 2;

@@ -1,7 +1,8 @@
 //! The bytes of a rows event, for writing it again.
 
-use super::{Row, Rows, is_version_1};
+use super::{Rows, is_version_1};
 use crate::error::{Fault, Result};
+#[cfg(feature = "undo")]
 use crate::wire::bitmap_size;
 
 impl<'a> Rows<'a> {
@@ -13,6 +14,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Which columns the first image of a row has, and the second. That is empty unless this is an update.
+    #[cfg(feature = "undo")]
     pub(crate) fn presence_bitmaps(&self) -> (&'a [u8], &'a [u8]) {
         self.present.split_at_checked(bitmap_size(self.table.columns().len())).unwrap_or_default()
     }
@@ -22,7 +24,8 @@ impl<'a> Rows<'a> {
     }
 }
 
-impl<'a> Row<'a> {
+#[cfg(feature = "undo")]
+impl<'a> super::Row<'a> {
     /// The image as an ordinary rows event holds it, unless it has a JSON diff.
     pub(crate) fn plain_image(&self) -> Option<&'a [u8]> {
         let (values, bitmaps) = self.shape.bitmaps(self.image).ok()?;

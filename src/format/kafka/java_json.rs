@@ -2,10 +2,16 @@
 
 use crate::codes::ColumnType;
 use crate::digits::Sink;
-use crate::error::{Fault, Result};
-use crate::format::json_text::{close, put_base64, put_quoted};
+#[cfg(any(feature = "debezium", feature = "maxwell"))]
+use crate::error::Fault;
+use crate::error::Result;
+#[cfg(any(feature = "debezium", feature = "maxwell"))]
+use crate::format::json_text::close;
+use crate::format::json_text::{put_base64, put_quoted};
+#[cfg(any(feature = "debezium", feature = "maxwell"))]
+use crate::value::Vector;
 use crate::value::java::{put_big_decimal, put_exact_double, put_java_float};
-use crate::value::{Date, DateTime, Decimal, Json, JsonVisitor, Time, Vector, put_escaped};
+use crate::value::{Date, DateTime, Decimal, Json, JsonVisitor, Time, put_escaped};
 
 /// Whose ways to follow.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,16 +25,19 @@ enum Style {
 
 /// Appends a string, with its quotes, as Jackson writes it to bytes.
 #[inline]
+#[cfg(any(feature = "debezium", feature = "maxwell"))]
 pub(super) fn put_jackson_string(text: &str, out: &mut Vec<u8>) {
     put_string(text, Style::Jackson, out);
 }
 
 /// Appends a document as mysql-binlog-connector-java prints it. An empty one is `null`.
+#[cfg(any(feature = "debezium", feature = "maxwell"))]
 pub(super) fn put_compact_json(json: Json<'_>, out: &mut Vec<u8>) -> Result<()> {
     put_json(json, Style::Connector, out)
 }
 
 /// Appends a document as Canal prints it. An empty one is `null`.
+#[cfg(feature = "canal")]
 pub(super) fn put_canal_json(json: Json<'_>, out: &mut Vec<u8>) -> Result<()> {
     put_json(json, Style::Canal, out)
 }
@@ -207,6 +216,7 @@ impl JsonVisitor<'_> for Writer<'_> {
 }
 
 /// Appends an array of floats.
+#[cfg(any(feature = "debezium", feature = "maxwell"))]
 pub(super) fn put_java_vector(vector: Vector<'_>, out: &mut Vec<u8>) -> Result<()> {
     let start = out.len();
     for element in vector.iter() {

@@ -1,9 +1,11 @@
 //! Protobuf fields, appended to a buffer. Every field number of these formats is below 16, so each key is one byte.
 
 const VARINT: u8 = 0;
+#[cfg(feature = "tidb")]
 const FIXED_64: u8 = 1;
 const LENGTH_DELIMITED: u8 = 2;
 
+#[cfg(feature = "tidb")]
 pub(super) const DOUBLE_LEN: usize = 1 + 8;
 
 #[inline]
@@ -28,6 +30,7 @@ pub(super) fn number_len(number: u64) -> usize {
 }
 
 #[inline]
+#[cfg(feature = "tidb")]
 pub(super) fn put_double(field: u8, number: f64, out: &mut Vec<u8>) {
     out.push(field << 3 | FIXED_64);
     out.extend_from_slice(&number.to_le_bytes());

@@ -2,16 +2,20 @@
 
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind, Result};
+#[cfg(any(feature = "canal", feature = "maxwell"))]
 use crate::event::Event;
+#[cfg(any(feature = "canal", feature = "maxwell"))]
 use crate::format::Output;
 use crate::schema::{ColumnDefinition, DataType};
 use crate::table::{Column, Table};
 
 /// The server's own database. A dump seldom has its tables, and cloud vendors write to them.
+#[cfg(any(feature = "canal", feature = "maxwell"))]
 pub(super) const SYSTEM_DATABASE: &str = "mysql";
 
 /// What becomes of a table's rows.
 #[derive(Clone, Debug)]
+#[cfg(any(feature = "canal", feature = "maxwell"))]
 pub(super) enum Fate<T> {
     Sent(T),
     /// The original leaves them out too.
@@ -20,11 +24,13 @@ pub(super) enum Fate<T> {
     Unnamed,
 }
 
+#[cfg(any(feature = "canal", feature = "maxwell"))]
 pub(super) fn lacks_names(table: &Table) -> bool {
     table.columns().iter().any(|column| column.name().is_none() && column.column_type() != ColumnType::TYPED_ARRAY)
 }
 
 #[cold]
+#[cfg(any(feature = "canal", feature = "maxwell"))]
 pub(super) fn warn_of_unnamed(event: &Event, out: &mut Output) {
     let message = "the table's rows are left out, since the log has no column names; to have them, give its DDL \
                    (`--schema FILE` or `Options::schema`)";

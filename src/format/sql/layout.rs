@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 use super::literal::{is_plain, quoted_name};
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind, Result};
-use crate::schema::{ColumnDefinition, DataType, KeyDefinition};
+#[cfg(feature = "undo")]
+use crate::schema::ColumnDefinition;
+use crate::schema::{DataType, KeyDefinition};
 use crate::table::{Codec, Column, Table};
 
 #[derive(Clone, Debug)]
@@ -69,6 +71,7 @@ fn unique_keys(table: &Table) -> impl Iterator<Item = &KeyDefinition> {
 
 impl Field {
     /// A column that the table has gained since its rows were logged.
+    #[cfg(feature = "undo")]
     pub(crate) fn added(column: &ColumnDefinition) -> Self {
         Self {
             name: quoted_name(&column.name),

@@ -4,6 +4,7 @@ use crate::digits::Sink;
 
 /// Appends `text` escaped, with no quotes around it.
 #[inline]
+#[cfg(any(test, feature = "json"))]
 pub(crate) fn put_escaped(text: &str, out: &mut Vec<u8>) {
     escape::<false>(text.as_bytes(), out);
 }

@@ -20,7 +20,9 @@ use std::fmt;
 
 pub use self::apply::JsonBuf;
 pub use self::diff::{JsonDiff, JsonDiffIter, JsonDiffOperation, JsonDiffs};
-pub(crate) use self::escape::{put_escaped, short_word};
+#[cfg(feature = "json")]
+pub(crate) use self::escape::put_escaped;
+pub(crate) use self::escape::short_word;
 use self::layout::{Bounds, Stored};
 pub use self::view::{JsonArray, JsonObject, JsonValue};
 pub use self::walk::JsonVisitor;
@@ -89,6 +91,7 @@ impl<'a> Json<'a> {
     }
 
     /// Appends the same text as one JSON string, with its quotes.
+    #[cfg(any(test, feature = "json"))]
     pub(crate) fn write_quoted_text(&self, out: &mut Vec<u8>) -> Result<()> {
         text::write::<true>(self, out)
     }

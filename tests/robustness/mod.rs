@@ -1,0 +1,22 @@
+//! Damaged, hostile and unusual input.
+
+mod build;
+mod crc_runs;
+mod damage;
+#[cfg(feature = "cli")]
+mod drafts;
+#[cfg(feature = "cli")]
+mod export;
+mod images;
+mod large;
+#[cfg(target_os = "linux")]
+mod limits;
+mod outcome;
+#[cfg(feature = "cli")]
+mod output;
+mod round_trips;
+#[cfg(feature = "cli")]
+mod threads;
+mod transactions;
+mod unusual;
+mod vendors;

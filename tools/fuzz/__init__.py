@@ -1,0 +1,1 @@
+"""Seeds, runs and measures the fuzz targets."""
