@@ -29,7 +29,7 @@ impl LogPaths {
 }
 
 #[derive(Debug)]
-struct Place {
+struct Extent {
     offset: u64,
     size: u32,
     /// Shows that the second reading gives the bytes of the first.
@@ -41,7 +41,7 @@ struct Place {
 /// The places of events that have one origin, in log order.
 #[derive(Debug)]
 pub(super) struct Reread {
-    places: VecDeque<Place>,
+    places: VecDeque<Extent>,
     /// About how many bytes `places` keeps alive.
     memory: usize,
     origin: Arc<Origin>,
@@ -74,7 +74,7 @@ impl Reread {
         if event.end_offset() > self.file_len {
             self.file_len = self.file.metadata().map_or(0, |metadata| metadata.len());
         }
-        self.memory += size_of::<Place>();
+        self.memory += size_of::<Extent>();
         if let Some(table) = event.table() {
             let mut recent = self.places.iter().rev().take(RECENT).filter_map(|earlier| earlier.table.as_ref());
             self.memory += if recent.any(|earlier| Arc::ptr_eq(earlier, table)) { 0 } else { table.memory };
@@ -90,7 +90,7 @@ impl Reread {
                 _ => self.crc(event.as_bytes()),
             };
             let table = event.table().cloned();
-            self.places.push_back(Place { offset: event.offset(), size: event.size, crc, table, held_as });
+            self.places.push_back(Extent { offset: event.offset(), size: event.size, crc, table, held_as });
         }
         fits
     }
@@ -102,7 +102,7 @@ impl Reread {
 
     /// Takes the first event.
     pub(super) fn next(&mut self) -> Result<Option<Held>> {
-        let Some(Place { offset, size, crc, table, held_as }) = self.places.pop_front() else { return Ok(None) };
+        let Some(Extent { offset, size, crc, table, held_as }) = self.places.pop_front() else { return Ok(None) };
         let read = self.window.block(&self.file, offset, size as usize, &self.origin);
         let (block, start) = read.map_err(|error| self.failed(offset, error))?;
         let event = Event::in_block(block, start, table, offset);

@@ -46,7 +46,7 @@ impl Savepoints {
     pub(super) fn find(&self, name: &[u8]) -> Result<Savepoint> {
         match self.by_name.get(&Control::savepoint_key(name)) {
             Some(savepoint) => Ok(*savepoint),
-            // A savepoint set before the transaction's first change is not logged. With no other, it is the one.
+            // A savepoint set before the transaction's first change is not logged. If no other was set, that one is meant.
             None if self.by_name.is_empty() => Ok(Savepoint { mark: self.begin, is_ambiguous: false }),
             None => Err(Error::new(ErrorKind::Malformed, "the savepoint to roll back to is not in the log")),
         }

@@ -23,7 +23,7 @@ const EVENT_OVERHEAD: usize = 256;
 const FILE_SIZE: u64 = 256 << 20;
 
 #[derive(Debug)]
-struct Prepared {
+struct Waiting {
     position: (Option<String>, u64),
     events: Events,
 }
@@ -43,7 +43,7 @@ struct SharedFile {
 
 #[derive(Debug, Default)]
 pub(super) struct PreparedSet {
-    by_id: BTreeMap<String, Prepared>,
+    by_id: BTreeMap<String, Waiting>,
     memory: usize,
     /// Numbered in the order of their making.
     files: BTreeMap<u64, SharedFile>,
@@ -77,7 +77,7 @@ impl PreparedSet {
             buffer.len() <= MAX_EACH_IN_MEMORY && self.memory + buffer.len() as usize <= limits.held_in_memory;
         let events =
             if is_small || !cfg!(feature = "tempfile") { self.keep(buffer)? } else { self.spill(buffer, limits)? };
-        self.by_id.insert(id.to_owned(), Prepared { position, events });
+        self.by_id.insert(id.to_owned(), Waiting { position, events });
         Ok(())
     }
 
@@ -111,7 +111,7 @@ impl PreparedSet {
 
     /// Forgets a transaction, and puts its events in `buffer` if there is one. False if it is not prepared.
     pub(super) fn take(&mut self, id: &str, buffer: Option<&mut TransactionBuffer>, limits: &Limits) -> Result<bool> {
-        let Some(Prepared { events, .. }) = self.by_id.remove(id) else { return Ok(false) };
+        let Some(Waiting { events, .. }) = self.by_id.remove(id) else { return Ok(false) };
         if !self.unsaved.remove(id) {
             self.saved.remove(id);
         }
@@ -129,7 +129,7 @@ impl PreparedSet {
     }
 
     pub(super) fn warn_of_all(&self, diagnostics: &mut Diagnostics) {
-        for (id, Prepared { position: (file, offset), .. }) in &self.by_id {
+        for (id, Waiting { position: (file, offset), .. }) in &self.by_id {
             let message = format!("XA transaction {id} is still prepared, so its changes are held back");
             diagnostics.warn(Error::new(ErrorKind::PreparedXa, message).in_file(file.as_deref()).at(*offset));
         }

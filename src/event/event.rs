@@ -260,7 +260,7 @@ impl Event {
         self.block.extras.is_some()
     }
 
-    /// Becomes `other`. Reference counts are dear, so they change only if they have to.
+    /// Becomes `other`. Atomic operations are slow, so an `Arc` is cloned only if it differs.
     #[inline(always)]
     pub(crate) fn overwrite(&mut self, other: EventParts<'_>) {
         if !Arc::ptr_eq(&self.block, other.block) {

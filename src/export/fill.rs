@@ -50,14 +50,14 @@ impl Count {
 
 /// Where a column of the table goes.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct Destination {
     pub(super) field: u32,
     pub(super) kind: Kind,
 }
 
 struct Filler<'a, 'b> {
     rows: Rows<'a>,
-    places: &'b [Option<Place>],
+    places: &'b [Option<Destination>],
     chunks: &'b mut [Chunk],
     absent: &'b mut Chunk,
     /// Whether the format has only text.
@@ -79,7 +79,7 @@ pub(super) struct Filled {
 
 pub(super) fn fill(
     rows: Rows<'_>,
-    places: &[Option<Place>],
+    places: &[Option<Destination>],
     batch: &mut Batch,
     settings: &Settings,
 ) -> (Filled, Result<()>) {
@@ -134,7 +134,7 @@ impl<'a> RowVisitor<'a> for Filler<'a, '_> {
 
     #[inline(always)]
     fn value(&mut self, column: &'a Column, value: Value<'a>) -> Result<()> {
-        let Some(&Some(Place { field, kind })) = self.places.get(column.index()) else { return Ok(()) };
+        let Some(&Some(Destination { field, kind })) = self.places.get(column.index()) else { return Ok(()) };
         let Some(chunk) = self.chunks.get_mut(field as usize) else { return Ok(()) };
         let pushed = match (value, kind) {
             (Value::Null, _) => {
@@ -174,7 +174,7 @@ impl<'a> RowVisitor<'a> for Filler<'a, '_> {
     #[cold]
     #[inline(never)]
     fn invalid(&mut self, column: &'a Column, _: &'a [u8], error: Error) -> Result<()> {
-        let Some(&Some(Place { field, .. })) = self.places.get(column.index()) else { return Ok(()) };
+        let Some(&Some(Destination { field, .. })) = self.places.get(column.index()) else { return Ok(()) };
         self.chunks.get_mut(field as usize).into_iter().for_each(Chunk::push_null);
         self.unfilled -= 1;
         self.count(column, field, Cause::Damaged, Some(error));

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::{Arc, Weak};
 
 use super::batch::{Batch, Chunk, Run};
-use super::fill::{Cause, Count, Counts, Place, fill};
+use super::fill::{Cause, Count, Counts, Destination, fill};
 use super::layout::{Field, Settings, fields};
 use super::part::Part;
 use super::writer::Writer;
@@ -33,7 +33,7 @@ pub(super) struct TableExport {
     /// The table that `places` is for.
     source: Weak<Table>,
     /// For each column of the table.
-    places: Box<[Option<Place>]>,
+    places: Box<[Option<Destination>]>,
     /// It also has the fields.
     part: Part,
     batch: Batch,
@@ -124,7 +124,10 @@ impl TableExport {
         self.places = vec![None; rows.table().columns().len()].into();
         for ((column, field), place) in columns.iter().zip(self.part.fields()).zip(0..) {
             let kind = field.written_kind();
-            self.places.get_mut(column.index()).into_iter().for_each(|slot| *slot = Some(Place { field: place, kind }));
+            self.places
+                .get_mut(column.index())
+                .into_iter()
+                .for_each(|slot| *slot = Some(Destination { field: place, kind }));
         }
         Ok(())
     }

@@ -22,21 +22,21 @@ const LONGEST_SQL: usize = 16 << 10;
 #[derive(Clone, Debug, Default)]
 pub struct JsonEncoder {
     shown: Shown,
-    tables: PerTable<Prepared>,
+    tables: PerTable<Template>,
     /// What the lines of one event start with.
     head: Vec<u8>,
     file: FileName,
 }
 
 #[derive(Clone, Debug)]
-struct Prepared {
+struct Template {
     /// `"database":"d","table":"t"`
     names: Vec<u8>,
     /// Those of the columns that are shown.
     keys: Vec<Option<Snippet>>,
 }
 
-impl Prepared {
+impl Template {
     fn new(table: &Table, shown: &Shown) -> Self {
         let mut names = b"\"database\":".to_vec();
         put_string(table.database(), &mut names);
@@ -69,7 +69,7 @@ impl JsonEncoder {
     }
 
     fn rows(&mut self, change: &Change, rows: Rows<'_>, out: &mut Output) -> Result<()> {
-        let Prepared { names, keys } = self.tables.get(&rows, |table| Ok(Prepared::new(table, &self.shown)))?;
+        let Template { names, keys } = self.tables.get(&rows, |table| Ok(Template::new(table, &self.shown)))?;
         let head = &mut self.head;
         head.clear();
         head.put(*b"{\"op\":\"");

@@ -110,7 +110,7 @@ impl Output {
         &self.invalid_values
     }
 
-    /// One for each rows event that was left out because the names of its table's columns are not known.
+    /// One for each rows event that was left out, as its table is a system table or has no column names.
     pub fn warnings(&self) -> &[Error] {
         &self.warnings
     }

@@ -29,7 +29,7 @@ impl Snippet {
     }
 }
 
-/// The last event's file, escaped. The name lies beside a reference count that a reading thread keeps writing.
+/// The last event's file, escaped. A copy avoids false sharing with the reference count beside the event's own.
 #[derive(Clone, Debug, Default)]
 pub(super) struct FileName {
     name: Option<Arc<str>>,

@@ -34,7 +34,7 @@ const RESET: &str = "\x1b[0m";
 #[derive(Clone, Debug, Default)]
 pub struct TextEncoder {
     shown: Shown,
-    tables: PerTable<Prepared>,
+    tables: PerTable<Template>,
     file: FileName,
     /// What the lines of one event start and end with.
     head: Vec<u8>,
@@ -43,7 +43,7 @@ pub struct TextEncoder {
 }
 
 #[derive(Clone, Debug)]
-struct Prepared {
+struct Template {
     name: Vec<u8>,
     /// ` name=` for each column that is shown.
     keys: Vec<Option<Snippet>>,
@@ -101,7 +101,7 @@ impl TextEncoder {
 
     fn put_rows(&mut self, change: &Change, rows: Rows<'_>, out: &mut Output) -> Result<()> {
         let Self { shown, tables, file, head, tail, pen } = self;
-        let Prepared { name, keys } = tables.get(&rows, |table| {
+        let Template { name, keys } = tables.get(&rows, |table| {
             let mut name = Vec::new();
             put_printable(&table.to_string(), &mut name);
             let put_key = |name: &str, out: &mut Vec<u8>| {
@@ -109,7 +109,7 @@ impl TextEncoder {
                 put_printable(name, out);
                 out.push(b'=');
             };
-            Ok(Prepared { name, keys: shown.keys(table, put_key) })
+            Ok(Template { name, keys: shown.keys(table, put_key) })
         })?;
         let (verb, colour) = match rows.operation() {
             Operation::Insert => (" insert ", GREEN),

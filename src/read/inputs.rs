@@ -88,7 +88,7 @@ pub(super) fn expand(paths: impl Iterator<Item = PathBuf>) -> Result<Vec<Input>>
     let mut inputs = Vec::new();
     for one in given {
         match one {
-            // A glob has caught it.
+            // A shell wildcard matched this file by accident.
             Given::GtidIndex(_) if has_logs => {}
             Given::GtidIndex(input) => inputs.push(input),
             Given::File(input) => inputs.push(input),

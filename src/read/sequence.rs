@@ -11,7 +11,7 @@ use crate::scan::missing_from;
 
 /// What one file has shown of its place in the log.
 #[derive(Debug, Default)]
-struct Place {
+struct FileSummary {
     name: Option<String>,
     /// From its own `Format_desc`.
     origin: Option<Arc<Origin>>,
@@ -22,7 +22,7 @@ struct Place {
     has_stop: bool,
 }
 
-impl Place {
+impl FileSummary {
     /// A server ends each binlog with `Rotate` or `Stop`, unless it crashes.
     fn lacks_its_end(&self) -> bool {
         self.origin.as_ref().is_some_and(|origin| origin.kind != LogKind::RelayLog)
@@ -33,8 +33,8 @@ impl Place {
 
 #[derive(Debug, Default)]
 pub(super) struct Sequence {
-    current: Place,
-    previous: Place,
+    current: FileSummary,
+    previous: FileSummary,
     /// Whether the names have shown that the current file follows the previous one.
     is_confirmed: bool,
 }
@@ -51,14 +51,14 @@ impl Sequence {
         self.advance(found);
         match confirmed {
             Ok(is_confirmed) => self.is_confirmed = is_confirmed,
-            Err(_) => self.previous = Place::default(),
+            Err(_) => self.previous = FileSummary::default(),
         }
         confirmed.map(drop)
     }
 
     fn advance(&mut self, name: &str) {
         let name = (!name.is_empty()).then(|| name.to_owned());
-        self.previous = std::mem::replace(&mut self.current, Place { name, ..Place::default() });
+        self.previous = std::mem::replace(&mut self.current, FileSummary { name, ..FileSummary::default() });
         self.is_confirmed = false;
     }
 

@@ -1,6 +1,6 @@
 //! The stretch of the log that a selection covers: by position, time, GTID and server.
 
-use super::position_watch::{Place, PositionWatch};
+use super::position_watch::{PositionWatch, Side};
 use crate::change::Transaction;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
@@ -100,16 +100,16 @@ impl Bounds {
     /// Moves to the start of `event`, and says whether it is the first from the start position on.
     pub(super) fn enter(&mut self, event: &Event, open: Option<&Transaction>) -> Result<bool> {
         let starts = match self.start.as_mut().map(|start| (start.see(event), &*start)) {
-            None | Some((Place::Before, _)) => false,
-            Some((Place::Passed, _)) => true,
-            Some((Place::Inside, start)) => return Err(inside(start, event, open)),
-            Some((Place::Missed, start)) => return Err(not_found(start)),
+            None | Some((Side::Before, _)) => false,
+            Some((Side::Passed, _)) => true,
+            Some((Side::Inside, start)) => return Err(inside(start, event, open)),
+            Some((Side::Missed, start)) => return Err(not_found(start)),
         };
         if starts {
             (self.start, self.is_wanted) = (None, !self.is_left_out);
         }
         self.is_stopped |=
-            self.stop.as_mut().is_some_and(|stop| matches!(stop.see(event), Place::Passed | Place::Missed));
+            self.stop.as_mut().is_some_and(|stop| matches!(stop.see(event), Side::Passed | Side::Missed));
         Ok(starts)
     }
 

@@ -8,7 +8,7 @@ use crate::position::{Position, log_order};
 
 /// How an event lies to a position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum Side {
     /// It ends at the position or before.
     Before,
     /// The position is inside it.
@@ -42,22 +42,22 @@ impl PositionWatch {
 
     /// Every event must be shown to this in turn.
     #[inline]
-    pub(super) fn see(&mut self, event: &Event) -> Place {
+    pub(super) fn see(&mut self, event: &Event) -> Side {
         if !is_same_file(&self.file, &event.origin().file) {
             self.enter_file(event);
         }
         if self.order == Some(Ordering::Equal) {
             self.read_to = Some(event.end_offset());
             return match self.target.offset() {
-                offset if event.offset() >= offset => Place::Passed,
-                offset if event.end_offset() > offset => Place::Inside,
-                _ => Place::Before,
+                offset if event.offset() >= offset => Side::Passed,
+                offset if event.end_offset() > offset => Side::Inside,
+                _ => Side::Before,
             };
         }
         match self.read_to {
-            Some(_) if self.is_reached() => Place::Passed,
-            None if self.order != Some(Ordering::Greater) => Place::Before,
-            _ => Place::Missed,
+            Some(_) if self.is_reached() => Side::Passed,
+            None if self.order != Some(Ordering::Greater) => Side::Before,
+            _ => Side::Missed,
         }
     }
 

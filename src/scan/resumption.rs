@@ -1,6 +1,6 @@
 //! Finding a checkpoint in the input, and noticing one that is from another log.
 
-use super::position_watch::{Place, PositionWatch};
+use super::position_watch::{PositionWatch, Side};
 use super::top_set::{self, Coverage};
 use crate::change::{Checkpoint, Progress};
 use crate::codes::{EventType, Flavor};
@@ -92,17 +92,17 @@ impl Resumption {
             return Ok(());
         }
         let place = self.watch.see(event);
-        self.is_past = place == Place::Passed;
+        self.is_past = place == Side::Passed;
         let cause = match place {
-            Place::Passed => return Ok(()),
-            Place::Missed => return Err(self.absent()),
+            Side::Passed => return Ok(()),
+            Side::Missed => return Err(self.absent()),
             _ if !self.has_entered_file() => return Ok(()),
             _ if self.has_other_time => "its file was created at another time, so the log may have been reset",
             _ if event.event_type() == EventType::FORMAT_DESCRIPTION && position.offset() < INSIDE_FIRST_EVENT => {
                 return Ok(());
             }
-            Place::Inside => "its offset is inside this event",
-            Place::Before => return Ok(()),
+            Side::Inside => "its offset is inside this event",
+            Side::Before => return Ok(()),
         };
         Err(event.pinpoint(self.foreign(cause)))
     }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::Scanner;
-use super::position_watch::{Place, PositionWatch};
+use super::position_watch::{PositionWatch, Side};
 use crate::change::{End, Role, Stage, Step, Target, Transaction, incident_error};
 use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
@@ -81,15 +81,15 @@ impl Search {
     fn watch_position(&mut self, event: &Event) -> Result<()> {
         let Some(watch) = self.watch.as_mut().filter(|_| !self.is_past_position) else { return Ok(()) };
         match watch.see(event) {
-            Place::Inside if self.target.is_cursor() && event.event_type() != EventType::TRANSACTION_PAYLOAD => {
+            Side::Inside if self.target.is_cursor() && event.event_type() != EventType::TRANSACTION_PAYLOAD => {
                 let message =
                     format!("the cursor at {} is inside this event; is it from another server?", watch.target());
                 return Err(event.pinpoint(Error::new(ErrorKind::BadPosition, message)));
             }
-            Place::Inside | Place::Passed => self.is_past_position = true,
-            Place::Missed if watch.read_to().is_some() => return Err(self.not_found()),
+            Side::Inside | Side::Passed => self.is_past_position = true,
+            Side::Missed if watch.read_to().is_some() => return Err(self.not_found()),
             // Reading on lets the error say what the input does hold.
-            Place::Before | Place::Missed => {}
+            Side::Before | Side::Missed => {}
         }
         Ok(())
     }

@@ -104,7 +104,7 @@ fn timestamp(text: &str) -> Option<Timestamp> {
     let (date, time) = (utc.date(), utc.time());
     let days = if date.is_zero() { 0 } else { u64::try_from(date.days_since_epoch()?).ok()? };
     let seconds = days * 86_400 + time.as_micros().unsigned_abs() / 1_000_000;
-    // The way back refuses the epoch itself, which stands for zero, and a zero date with a time.
+    // Converting back rejects the epoch itself, which stands for zero, and a zero date with a time.
     Timestamp::new(seconds, time.microsecond().into(), time.precision()).filter(|instant| instant.to_utc() == utc)
 }
 

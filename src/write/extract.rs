@@ -230,7 +230,8 @@ impl<W: Write + Seek> Log<W> {
     fn commit(&mut self, mut open: Open, change: &Change) -> Result<()> {
         let event = &change.event;
         let control = event.query()?.map(|query| Control::of(query.sql()));
-        let is_alone = control == Some(Control::Statement);
+        // The GTID of an XA transaction has been made one that needs a `COMMIT`.
+        let is_alone = control == Some(Control::Statement) && change.transaction.xa_id().is_none();
         if open.statement.is_some() {
             self.start(&mut open, change, !is_alone)?;
         }
@@ -239,7 +240,7 @@ impl<W: Write + Seek> Log<W> {
         }
         self.end_rows(&mut open)?;
         match control {
-            Some(Control::Statement) => {}
+            _ if is_alone => {}
             Some(Control::Commit) if change.transaction.xa_id().is_none() => self.write(event)?,
             None if event.event_type() == EventType::XID => self.write(event)?,
             _ => self.file.write(&control_query(change, "COMMIT"))?,

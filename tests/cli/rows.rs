@@ -70,3 +70,20 @@ fn public_files_hold_the_rows_that_mysqlbinlog_counts() {
         assert_eq!(changes(&run(&["rows", "--format", "json"], &log).stdout).len().to_string(), count, "{file}");
     }
 }
+
+#[test]
+#[cfg(feature = "builder")]
+fn a_system_table_that_a_format_leaves_out_gets_one_warning() {
+    for (format, table) in [("debezium", "user"), ("tidb", "user"), ("maxwell", "rds_heartbeat2"), ("canal", "slave_x")]
+    {
+        let mut log = binlogue::write::LogBuilder::new("mysql").unwrap();
+        log.statement(&format!("CREATE TABLE {table} (id INT PRIMARY KEY)")).unwrap();
+        log.insert(table, &[&1]).unwrap().commit().unwrap().insert(table, &[&2]).unwrap();
+        let mut command = assert_cmd::cargo::cargo_bin_cmd!("binlogue");
+        command.args(["rows", "--op=insert", "--format", format, "-"]).write_stdin(log.finish().unwrap());
+        let output = command.output().unwrap();
+        let warnings = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success() && output.stdout.is_empty(), "{format}");
+        assert_eq!(warnings.matches(&format!("mysql.{table}: the table's rows are left out")).count(), 1, "{warnings}");
+    }
+}

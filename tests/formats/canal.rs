@@ -464,7 +464,10 @@ mod settings {
     #[test]
     fn a_table_without_names_is_an_error_unless_it_is_filtered_or_the_servers_own() {
         let tables = |out: &Output| Vec::from_iter(out.warnings().iter().map(|it| it.table().unwrap().to_owned()));
-        assert_eq!(tables(&ours("flat")), ["mysql.rds_heartbeat2", "shop.gone", "shop.gone", "shop.wider"]);
+        assert_eq!(
+            tables(&ours("flat")),
+            ["mysql.slave_notes", "mysql.rds_heartbeat2", "shop.gone", "shop.gone", "shop.wider"]
+        );
         let error = try_run("flat", &[("filter.table.error", "false")], Output::new()).unwrap_err();
         assert_eq!((error.kind(), error.table()), (ErrorKind::UnknownDefinition, Some("shop.gone")));
     }
@@ -477,7 +480,7 @@ mod settings {
             .args(["rows", "--format=canal", "--set=filter.table.error=true"])
             .args(common::logs_of("interop/canal"));
         let warnings = String::from_utf8(command.assert().success().get_output().stderr.clone()).unwrap();
-        assert_eq!(warnings.matches("rows are left out").count(), 3, "{warnings}");
+        assert_eq!(warnings.matches("rows are left out").count(), 4, "{warnings}");
     }
 
     #[test]

@@ -190,3 +190,18 @@ fn no_file_is_overwritten_or_left_behind_unless_it_was_salvaged() {
         fs::remove_file(&out).unwrap();
     }
 }
+
+#[test]
+fn an_xa_gtid_before_any_other_statement_still_gives_a_whole_transaction() {
+    let mut log = fs::read(&logs_of("mariadb-xa")[0]).unwrap();
+    let commits = events_of("mariadb-xa").into_iter().filter(|event| event.file() == Some("mysql-bin.000001"));
+    let is_commit =
+        |event: &Event| matches!(event.body(), Ok(Body::Query(query)) if query.sql().starts_with(b"XA COMMIT"));
+    let commit = commits.into_iter().find(is_commit).unwrap();
+    let at = commit.as_bytes().windows(9).position(|word| word == b"XA COMMIT").unwrap();
+    log[commit.offset() as usize + at..][..2].copy_from_slice(b"DO");
+    log.truncate(commit.end_offset() as usize);
+    let input = Reader::from_bytes(log).with_options(binlogue::Options::new().verify_checksums(false));
+    let last = Reader::from_bytes(extracted(input.changes())).changes().last().unwrap();
+    assert_eq!(last.unwrap().kind(), ChangeKind::Commit);
+}

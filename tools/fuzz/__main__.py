@@ -31,6 +31,7 @@ SANCOV = " -Cllvm-args=-sanitizer-coverage-"
 EDGES = f"-Cpasses=sancov-module{SANCOV}level=4{SANCOV}inline-8bit-counters{SANCOV}pc-table"
 FLAGS = {
     "release": f"{EDGES}{SANCOV}trace-compares",
+    "no-compares": EDGES,
     "dev": EDGES,  # Tracing every comparison of unoptimised code is too slow.
     "coverage": "-Cinstrument-coverage",
 }
@@ -40,10 +41,11 @@ def rustc(*arguments: str) -> str:
     return subprocess.check_output(["rustc", *arguments], text=True).strip()
 
 
-def build(profile: str) -> Path:
+def build(profile: str, targets: list[str] = TARGETS) -> Path:
     """Returns the programs' folder. Naming the platform keeps the flags from build scripts."""
     host = rustc("--print", "host-tuple")
-    command = ["cargo", "build", "--bins", "--profile", profile, "--target", host]
+    command = ["cargo", "build", "--profile", profile, "--target", host]
+    command += [f"--bin={target}" for target in targets]
     environment = os.environ | {"RUSTFLAGS": f"--cfg fuzzing {FLAGS[profile]}"}
     subprocess.run(command, cwd=FUZZ, env=environment, check=True)
     return BUILDS / host / ("debug" if profile == "dev" else profile)
@@ -105,9 +107,9 @@ def succeeds(target: str, process: subprocess.Popen[bytes]) -> bool:
     return not has_failed
 
 
-def run(programs: Path, targets: list[str], seconds: int) -> bool:
+def run(programs: Path, targets: list[str], limit: str) -> bool:
     """Runs the targets at once, and says whether none found anything."""
-    options = [f"-max_total_time={seconds}", "-entropic_scale_per_exec_time=1"]
+    options = [limit, "-entropic_scale_per_exec_time=1"]
     running = {target: start(programs / target, *options, CORPUS / target) for target in targets}
     results = [succeeds(target, process) for target, process in running.items()]
     return all(results)
@@ -191,11 +193,18 @@ def main() -> None:
     parser.add_argument("command", choices=["seed", "run", "smoke", "pack", "coverage"])
     parser.add_argument("targets", nargs="*", default=TARGETS, help="those to run; all by default")
     parser.add_argument("--seconds", type=int, default=900)
+    parser.add_argument("--runs", type=int, help="stop each target after so many, not by time")
+    parser.add_argument(
+        "--no-compares", action="store_true", help="trace no comparisons: faster, but blinder"
+    )
     arguments = parser.parse_intermixed_args()
     if arguments.command in ["seed", "run", "pack"]:
         seed()
     if arguments.command == "run":
-        sys.exit(not run(build("release"), arguments.targets, arguments.seconds))
+        programs = build("no-compares" if arguments.no_compares else "release", arguments.targets)
+        runs, seconds = arguments.runs, arguments.seconds
+        limit = f"-runs={runs}" if runs else f"-max_total_time={seconds}"
+        sys.exit(not run(programs, arguments.targets, limit))
     elif arguments.command == "smoke":
         programs = build("dev")
         results = [smoke(programs / target) for target in arguments.targets]

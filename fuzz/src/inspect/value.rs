@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::hint::black_box;
 use std::str::FromStr;
 
-use binlogue::{Date, DateTime, Decimal, Int, Time, Timestamp, Value};
+use binlogue::{Date, DateTime, Decimal, Int, Time, Value};
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc};
 use serde::Deserialize;
 
@@ -49,9 +49,13 @@ pub fn value(value: &Value<'_>) {
     match *value {
         Value::Int(int) => debug((read_back::<Int>(&displayed), u8::try_from(int), int.as_signed(), int.as_unsigned())),
         Value::Date(date) => assert!(read_back::<Date>(&displayed).is_none_or(|read| read == date)),
-        Value::Time(time) => assert!(read_back::<Time>(&displayed).is_none_or(|read| read == time)),
-        Value::DateTime(time) => assert!(read_back::<DateTime>(&displayed).is_none_or(|read| read == time)),
-        Value::Timestamp(time) => assert!(read_back::<Timestamp>(&displayed).is_none_or(|read| read == time)),
+        Value::Time(time) if is_all_shown(time) => assert_eq!(read_back(&displayed), Some(time)),
+        Value::DateTime(time) if is_all_shown(time.time()) => {
+            assert!(read_back::<DateTime>(&displayed).is_none_or(|read| read == time));
+        }
+        Value::Timestamp(time) if is_all_shown(time.to_utc().time()) => {
+            assert_eq!(read_back(&displayed), Some(time));
+        }
         Value::Decimal(decimal) => {
             assert!(read_back::<Decimal<'_>>(&displayed).is_none_or(|read| read == decimal));
             debug(decimal.unscaled());
@@ -62,6 +66,11 @@ pub fn value(value: &Value<'_>) {
         Value::JsonDiffs(diffs) => diffs.iter().flatten().filter_map(|diff| diff.value()).for_each(json),
         _ => {}
     }
+}
+
+/// A damaged time can have a digit beyond its precision.
+fn is_all_shown(time: Time) -> bool {
+    time.microsecond().is_multiple_of(10u32.pow(6 - u32::from(time.precision())))
 }
 
 fn read_back<T: FromStr>(text: &str) -> Option<T> {

@@ -20,7 +20,7 @@ impl Framer {
         let size = header.map_or(0, |header| header.size() as usize);
         let known_bad = match self.state {
             State::InFile | State::BeforeFormat if options.salvage && is_damage => {
-                // A size that `log_pos` bears out leads straight to the next event, past any that a BLOB holds.
+                // If the size agrees with `log_pos`, trust it: searching could stop at an event inside a BLOB.
                 let is_borne_out = header.is_some_and(|header| shift_of(header, self.offset) == self.shift);
                 let is_all_there = size <= self.buffer.len() || cause.kind() == ErrorKind::LimitExceeded;
                 if is_borne_out && is_all_there { size.max(1) } else { 1 }

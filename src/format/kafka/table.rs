@@ -2,9 +2,7 @@
 
 use crate::codes::ColumnType;
 use crate::error::{Error, ErrorKind, Result};
-#[cfg(any(feature = "canal", feature = "maxwell"))]
 use crate::event::Event;
-#[cfg(any(feature = "canal", feature = "maxwell"))]
 use crate::format::Output;
 use crate::schema::{ColumnDefinition, DataType};
 use crate::table::{Column, Table};
@@ -20,6 +18,8 @@ pub(super) enum Fate<T> {
     Sent(T),
     /// The original leaves them out too.
     Ignored,
+    /// The original leaves the table out unasked.
+    System,
     /// They are left out with a warning, for want of column names.
     Unnamed,
 }
@@ -35,6 +35,12 @@ pub(super) fn warn_of_unnamed(event: &Event, out: &mut Output) {
     let message = "the table's rows are left out, since the log has no column names; to have them, give its DDL \
                    (`--schema FILE` or `Options::schema`)";
     out.warnings.push(event.pinpoint(Error::new(ErrorKind::UnknownDefinition, message)));
+}
+
+#[cold]
+pub(super) fn warn_of_system_table(event: &Event, out: &mut Output) {
+    let message = "the table's rows are left out, as the format's own producer leaves them out";
+    out.warnings.push(event.pinpoint(Error::new(ErrorKind::Unsupported, message)));
 }
 
 /// The definition of each column: its own, or one made from the log's full metadata.

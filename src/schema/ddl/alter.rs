@@ -2,7 +2,7 @@
 
 use super::column::{Charsets, convert, declare};
 use super::keys::alter_keys;
-use super::syntax::{CharsetClause, Clauses, ColumnClause, ColumnEdit, Place, Target};
+use super::syntax::{CharsetClause, Clauses, ColumnClause, ColumnEdit, ColumnPosition, Target};
 use super::{Problem, same_name};
 use crate::schema::definition::Period;
 use crate::schema::{ColumnDefinition, DataType, Generated, Session, TableDefinition};
@@ -202,8 +202,8 @@ fn exists_before(old: &TableDefinition, clauses: &Clauses, index: usize, name: &
 fn position_for(slots: &[Slot<'_>], clause: &ColumnClause) -> Result<usize, Problem> {
     match &clause.place {
         None => Ok(slots.len()),
-        Some(Place::First) => Ok(0),
-        Some(Place::After(name)) => {
+        Some(ColumnPosition::First) => Ok(0),
+        Some(ColumnPosition::After(name)) => {
             let position = slots.iter().position(|slot| same_name(&slot.column.name, name));
             position.map(|position| position + 1).ok_or_else(|| missing(name, clause.offset))
         }

@@ -110,7 +110,7 @@ pub(super) struct ColumnClause {
     /// The column that `CHANGE` or `MODIFY` replaces.
     pub(super) replaces: Option<Target>,
     pub(super) if_not_exists: bool,
-    pub(super) place: Option<Place>,
+    pub(super) place: Option<ColumnPosition>,
     pub(super) default: Option<DefaultClause>,
     /// `AUTO_INCREMENT`
     pub(super) counts_up: bool,
@@ -138,7 +138,7 @@ pub(super) enum MovedRows {
     Unknown,
 }
 
-pub(super) enum Place {
+pub(super) enum ColumnPosition {
     First,
     After(String),
 }

@@ -108,7 +108,7 @@ impl<'a> Node<'a> {
         match self {
             Self::Closed(stored) => {
                 let bytes = stored.own_bytes()?;
-                // A walk does not pay for stale bytes, but a copy has to.
+                // A walk skips a document's unused bytes, but a copy must count them against the budget.
                 budget.spend(bytes.len())?;
                 Ok((stored.kind, bytes.into()))
             }

@@ -27,10 +27,7 @@ pub(super) fn timestamp(text: &str, precision: u8) -> Option<Vec<u8>> {
     let ([year, month, day], [hour, minute, second, micros], given) = date_and_clock(text, precision)?;
     let mut seconds = 0;
     if year + month + day + hour + minute + second + micros > 0 {
-        // In years that start in March, the leap day comes last.
-        let (year, month) = if month > 2 { (year, month - 3) } else { (year.checked_sub(1)?, month + 9) };
-        let days =
-            (year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5 + day).checked_sub(719_469)?;
+        let days = u64::try_from(given.date().days_since_epoch()?).ok()?;
         seconds = ((days * 24 + hour) * 60 + minute) * 60 + second;
         let is_in_range = (1..1 << 31).contains(&seconds);
         Timestamp::new(seconds, micros, precision).filter(|time| is_in_range && time.to_utc() == given)?;

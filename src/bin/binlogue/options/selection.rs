@@ -97,7 +97,7 @@ impl SelectionArguments {
     }
 
     pub fn stops_at_gtids(&self) -> bool {
-        self.stop_position.as_ref().is_some_and(|text| matches!(Place::parse(text, &[], None), Ok(Place::After(_))))
+        self.stop_position.as_ref().is_some_and(|text| matches!(Bound::parse(text, &[], None), Ok(Bound::After(_))))
     }
 
     /// `files` are the names of the input's logs, in order.
@@ -153,14 +153,14 @@ impl SelectionArguments {
     fn with_places(&self, mut selection: Selection, files: &[&str]) -> Result<Selection> {
         let mut include: Option<GtidSet> = read("include-gtids", &self.include_gtids, str::parse)?;
         let mut exclude: Option<GtidSet> = read("exclude-gtids", &self.exclude_gtids, str::parse)?;
-        match read("start-position", &self.start_position, |text| Place::parse(text, files, files.first()))? {
-            Some(Place::At(position)) => selection = selection.start_position(position),
-            Some(Place::After(done)) => exclude = Some(done.union(&exclude.unwrap_or_default())),
+        match read("start-position", &self.start_position, |text| Bound::parse(text, files, files.first()))? {
+            Some(Bound::At(position)) => selection = selection.start_position(position),
+            Some(Bound::After(done)) => exclude = Some(done.union(&exclude.unwrap_or_default())),
             None => {}
         }
-        match read("stop-position", &self.stop_position, |text| Place::parse(text, files, files.last()))? {
-            Some(Place::At(position)) => selection = selection.stop_position(position),
-            Some(Place::After(done)) => include = Some(done.intersection(include.as_ref().unwrap_or(&done))),
+        match read("stop-position", &self.stop_position, |text| Bound::parse(text, files, files.last()))? {
+            Some(Bound::At(position)) => selection = selection.stop_position(position),
+            Some(Bound::After(done)) => include = Some(done.intersection(include.as_ref().unwrap_or(&done))),
             None => {}
         }
         let selection = include.into_iter().fold(selection, Selection::include_gtids);
@@ -188,12 +188,12 @@ impl SelectionArguments {
     }
 }
 
-enum Place {
+enum Bound {
     At(Position),
     After(GtidSet),
 }
 
-impl Place {
+impl Bound {
     fn parse(text: &str, files: &[&str], default_file: Option<&&str>) -> Result<Self> {
         let at = |path: &str, offset| Self::At(Position::new(name_among(files, path), offset));
         let mariadb_gtid = |text: &str| text.parse().ok().filter(|gtid: &Gtid| gtid.flavor() == Flavor::MariaDb);

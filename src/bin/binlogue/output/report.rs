@@ -88,7 +88,7 @@ pub fn is_given(option: &str) -> bool {
 }
 
 fn print(label: &str, style: Style, message: impl Display) {
-    // The encoders cannot know what was given.
+    // The encoders cannot know which options were given.
     const SCHEMA_ADVICE: &str = " (`--schema FILE` or `Options::schema`)";
     let mut message = message.to_string();
     if message.contains(SCHEMA_ADVICE) && is_given("--schema") {

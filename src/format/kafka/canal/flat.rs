@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::envelope::Envelope;
-use super::prepared::Prepared;
 use super::routing::route;
+use super::template::Template;
 use super::value::{JSON, hash, put_value, sql_type};
 use crate::digits::Sink;
 use crate::error::{Error, Result};
@@ -68,7 +68,7 @@ impl FlatRows {
     pub(super) fn fill(
         &mut self,
         rows: Rows<'_>,
-        table: &Prepared,
+        table: &Template,
         zone: &TimeZone,
         buffers: &mut Buffers,
     ) -> Result<()> {
@@ -121,7 +121,7 @@ impl FlatRows {
         Ok(())
     }
 
-    fn describe_columns(&mut self, table: &Prepared, columns: &[Seen]) {
+    fn describe_columns(&mut self, table: &Template, columns: &[Seen]) {
         let Self { before_old, after_old, .. } = self;
         let shown = || {
             let all = columns.iter().zip(&table.fields).enumerate();
@@ -168,7 +168,7 @@ fn put_array<'a>(members: impl Iterator<Item = &'a [u8]>, out: &mut Vec<u8>) {
 struct Filler<'b> {
     flat: &'b mut FlatRows,
     buffers: &'b mut Buffers,
-    table: &'b Prepared,
+    table: &'b Template,
     zone: &'b TimeZone,
     is_update: bool,
     in_old: bool,

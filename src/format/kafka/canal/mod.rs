@@ -5,10 +5,10 @@ mod envelope;
 mod filter;
 mod flat;
 mod packet;
-mod prepared;
 mod routing;
 mod row_data;
 mod statement;
+mod template;
 mod value;
 
 use std::sync::Arc;
@@ -18,12 +18,12 @@ use self::envelope::Envelope;
 use self::filter::{FieldLists, Filters};
 use self::flat::FlatRows;
 use self::packet::Route;
-use self::prepared::Prepared;
 use self::routing::Routing;
 use self::row_data::RowDatas;
 use self::statement::Statement;
+use self::template::Template;
 use super::settings::flag;
-use super::table::{Fate, warn_of_unnamed};
+use super::table::{Fate, warn_of_system_table, warn_of_unnamed};
 use crate::change::{Change, ChangeKind, Checkpoint};
 use crate::error::Result;
 use crate::event::{Body, Event, Rows};
@@ -74,7 +74,7 @@ pub struct CanalEncoder {
     id: u64,
     /// The `Rows_query` that has had its message.
     sent_sql: Option<Arc<Event>>,
-    tables: PerTable<Fate<Prepared>>,
+    tables: PerTable<Fate<Template>>,
     /// The rows of the latest event, in the one form or the other.
     flat_rows: FlatRows,
     row_datas: RowDatas,
@@ -103,6 +103,7 @@ impl CanalEncoder {
             match self.fill(rows)? {
                 Fate::Sent(()) => self.put_rows(rows, out)?,
                 Fate::Ignored => {}
+                Fate::System => warn_of_system_table(change.event(), out),
                 Fate::Unnamed => warn_of_unnamed(change.event(), out),
             }
             return Ok(());
@@ -173,9 +174,10 @@ impl CanalEncoder {
         if self.filters.drops_rows(rows.operation()) {
             return Ok(Fate::Ignored);
         }
-        let table = match self.tables.get(&rows, |table| Prepared::new(table, &self.routing, &self.filters))? {
+        let table = match self.tables.get(&rows, |table| Template::new(table, &self.routing, &self.filters))? {
             Fate::Sent(table) => table,
             Fate::Ignored => return Ok(Fate::Ignored),
+            Fate::System => return Ok(Fate::System),
             Fate::Unnamed => return Ok(Fate::Unnamed),
         };
         let rows = rows.apply_json_diffs()?;

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::prepared::Field;
+use super::template::Field;
 use crate::error::Result;
 use crate::format::Message;
 use crate::format::kafka::java::{bucket, java_hash};

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::prepared::Prepared;
 use super::routing::Partitioner;
+use super::template::Template;
 use super::value::{PLAIN, hash, put_value, sql_type};
 use crate::error::{Error, Result};
 use crate::event::{Image, RowVisitor, Rows};
@@ -54,7 +54,7 @@ impl RowDatas {
     pub(super) fn fill(
         &mut self,
         rows: Rows<'_>,
-        table: &Prepared,
+        table: &Template,
         zone: &TimeZone,
         buffers: &mut Buffers,
     ) -> Result<()> {
@@ -74,7 +74,7 @@ impl RowDatas {
 
 struct Filler<'b> {
     datas: &'b mut RowDatas,
-    table: &'b Prepared,
+    table: &'b Template,
     zone: &'b TimeZone,
     buffers: &'b mut Buffers,
     image: Image,

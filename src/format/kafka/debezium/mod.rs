@@ -18,6 +18,7 @@ use self::layout::Layout;
 use self::rows::{ImageText, RowMessages};
 use self::settings::{Op, Settings};
 use self::transaction::Transactions;
+use super::table::warn_of_system_table;
 use crate::change::{Change, ChangeKind};
 use crate::error::Result;
 use crate::event::{Operation, Rows};
@@ -61,7 +62,11 @@ impl DebeziumEncoder {
             Operation::Update => Op::Update,
             Operation::Delete => Op::Delete,
         };
-        if settings.skips(op) || settings.ignores(database) {
+        if settings.skips(op) {
+            return Ok(());
+        }
+        if settings.ignores(database) {
+            warn_of_system_table(change.event(), out);
             return Ok(());
         }
         let layout = tables.get(&rows, |table| Layout::new(table, connector(rows.event()), settings))?;
@@ -100,7 +105,7 @@ impl Encoder for DebeziumEncoder {
     }
 
     fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        // Both hold what they worked out from the settings.
+        // Both cache values derived from the settings.
         (self.tables, self.transactions) = Default::default();
         self.settings.set(name, value)
     }

@@ -85,22 +85,9 @@ fn out_of_range(cause: &str) -> Error {
 
 /// `None` if the month or the day is zero.
 fn epoch_days(date: Date) -> Result<Option<i64>> {
-    let (year, month, day) = (i64::from(date.year()), i64::from(date.month()), i64::from(date.day()));
-    if month == 0 || day == 0 {
+    if date.month() == 0 || date.day() == 0 {
         return Ok(None);
     }
-    let days = first_of_month(year, month) + day - 1;
-    if day > 28 && days >= first_of_month(year, month + 1) {
-        let message = "the date is past the end of its month, which the Debezium format cannot express";
-        return Err(Error::new(ErrorKind::Conversion, message));
-    }
-    Ok(Some(days))
-}
-
-/// `month` can be 13.
-fn first_of_month(year: i64, month: i64) -> i64 {
-    // Counting from 0000-03-01 puts each leap day at the end of its year.
-    let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };
-    let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-    year * 365 + leap_days + (month * 153 + 2) / 5 - 719_468
+    let message = "the date is past the end of its month, which the Debezium format cannot express";
+    date.days_since_epoch().map(Some).ok_or_else(|| Error::new(ErrorKind::Conversion, message))
 }

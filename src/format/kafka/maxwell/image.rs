@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::prepared::Prepared;
 use super::settings::Settings;
+use super::template::Template;
 use super::value::{hashed_text, put_json_text, put_value};
 use crate::error::Result;
 use crate::format::json_text::close;
@@ -44,7 +44,7 @@ impl ImageText {
     }
 
     #[inline(always)]
-    pub(super) fn push(&mut self, index: usize, value: Value<'_>, table: &Prepared, settings: &Settings) -> Result<()> {
+    pub(super) fn push(&mut self, index: usize, value: Value<'_>, table: &Template, settings: &Settings) -> Result<()> {
         let (Some(role), Some(member)) = (table.columns.get(index), self.members.get_mut(index)) else { return Ok(()) };
         if !role.needed {
             return Ok(());
@@ -110,7 +110,7 @@ impl RowText {
     }
 
     /// Appends `data`, and `old` if anything changed.
-    pub(super) fn put(&self, table: &Prepared, settings: &Settings, out: &mut Vec<u8>) {
+    pub(super) fn put(&self, table: &Template, settings: &Settings, out: &mut Vec<u8>) {
         let Self { newest, old } = self;
         let shown = || table.columns.iter().enumerate().filter(|(_, role)| role.shown).map(|(index, _)| index);
         out.extend_from_slice(b",\"data\":");

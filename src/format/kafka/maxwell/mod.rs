@@ -3,18 +3,18 @@
 mod ddl;
 mod held;
 mod image;
-mod prepared;
 mod routing;
 mod rows;
 mod settings;
+mod template;
 mod value;
 mod wkt;
 
 use self::held::Held;
-use self::prepared::Prepared;
 use self::rows::{EventText, Scratch};
 use self::settings::Settings;
-use super::table::{Fate, warn_of_unnamed};
+use self::template::Template;
+use super::table::{Fate, warn_of_system_table, warn_of_unnamed};
 use crate::change::{Change, ChangeKind};
 use crate::error::Result;
 use crate::event::Rows;
@@ -37,7 +37,7 @@ use crate::format::{Draft, Encoder, Medium, Output, State};
 #[derive(Debug, Default)]
 pub struct MaxwellEncoder {
     settings: Settings,
-    tables: PerTable<Fate<Prepared>>,
+    tables: PerTable<Fate<Template>>,
     held: Held,
     scratch: Scratch,
 }
@@ -53,12 +53,13 @@ impl MaxwellEncoder {
         let Self { settings, tables, scratch, .. } = self;
         Ok(
             match tables
-                .get(&rows, |table| Prepared::unless_left_out(table, change.event().format().server, settings))?
+                .get(&rows, |table| Template::unless_left_out(table, change.event().format().server, settings))?
             {
                 Fate::Sent(table) if table.sends(rows.operation()) => {
                     Fate::Sent(scratch.fill(change, rows, table, settings))
                 }
                 Fate::Sent(_) | Fate::Ignored => Fate::Ignored,
+                Fate::System => Fate::System,
                 Fate::Unnamed => Fate::Unnamed,
             },
         )
@@ -71,6 +72,7 @@ impl MaxwellEncoder {
                 filled.or_else(|error| self.held.release(false, &self.settings, out).and(Err(error)))?;
             }
             Fate::Ignored => {}
+            Fate::System => warn_of_system_table(change.event(), out),
             Fate::Unnamed => warn_of_unnamed(change.event(), out),
         }
         Ok(())

@@ -1,8 +1,8 @@
 //! A record's topic, key and partition.
 
 use super::image::RowText;
-use super::prepared::Prepared;
 use super::settings::Settings;
+use super::template::Template;
 use crate::change::Transaction;
 use crate::digits::Sink;
 use crate::format::json_text::{close, put_quoted};
@@ -70,7 +70,7 @@ pub(super) fn partition_of_row(
     row: &RowText,
     table: &Table,
     transaction: &Transaction,
-    prepared: &Prepared,
+    prepared: &Template,
     settings: &Settings,
 ) -> u32 {
     if settings.partitions.get() == 1 {
@@ -95,7 +95,7 @@ pub(super) fn partition_of_row(
     partition(settings.partition_by).or_else(|| partition(settings.partition_fallback)).unwrap_or(0)
 }
 
-pub(super) fn put_key(row: &RowText, table: &Table, prepared: &Prepared, settings: &Settings, out: &mut Vec<u8>) {
+pub(super) fn put_key(row: &RowText, table: &Table, prepared: &Template, settings: &Settings, out: &mut Vec<u8>) {
     out.extend_from_slice(if settings.array_keys { &prepared.array_names } else { &prepared.names });
     let start = out.len();
     for (place, &index) in table.primary_key().iter().enumerate() {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::image::RowText;
-use super::prepared::Prepared;
 use super::routing::{partition_of_row, put_key};
 use super::settings::Settings;
+use super::template::Template;
 use crate::change::Change;
 use crate::digits::Sink;
 use crate::error::Result;
@@ -50,7 +50,7 @@ impl Scratch {
         &mut self,
         change: &Change,
         rows: Rows<'_>,
-        prepared: &Prepared,
+        prepared: &Template,
         settings: &Settings,
     ) -> Result<()> {
         let (table, operation) = (rows.table(), rows.operation());
@@ -64,7 +64,7 @@ struct Filler<'o> {
     change: &'o Change,
     table: &'o Table,
     operation: Operation,
-    prepared: &'o Prepared,
+    prepared: &'o Template,
     settings: &'o Settings,
     scratch: &'o mut Scratch,
     in_old: bool,

@@ -9,6 +9,7 @@ use self::layout::Layout;
 use self::messages::{Messages, earliest_ts};
 use self::mutations::{Buffers, Mutations};
 use super::settings::{invalid, number};
+use super::table::warn_of_system_table;
 use crate::change::{Change, ChangeKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Rows;
@@ -96,7 +97,12 @@ impl TidbEncoder {
     }
 
     fn rows(&mut self, rows: Rows<'_>, out: &mut Output) -> Result<()> {
-        self.fill(rows)?.map_or(Ok(()), |filled| self.messages.add(&self.mutations, out).and(filled))
+        let event = rows.event();
+        let Some(filled) = self.fill(rows)? else {
+            warn_of_system_table(event, out);
+            return Ok(());
+        };
+        self.messages.add(&self.mutations, out).and(filled)
     }
 
     fn statement(&mut self, change: &Change, out: &mut Output) -> Result<()> {

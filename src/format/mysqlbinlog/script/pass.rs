@@ -9,7 +9,7 @@
 
 use super::binlog::{Binlog, put_base64};
 use super::load::Loads;
-use super::range::{Place, Range};
+use super::range::{Range, RangeSide};
 use super::settings::{Base64, Settings};
 use super::xa::{Branch, Branches};
 use super::{client, refusal, rename};
@@ -59,7 +59,7 @@ pub(super) struct Pass<'a> {
     variables: Vec<u8>,
     open: Open,
     flavor: Flavor,
-    place: Place,
+    place: RangeSide,
     /// Whether the GTID sets admit the current transaction.
     is_admitted: bool,
     /// Whether the last event before the start leaves a statement unfinished.
@@ -91,7 +91,7 @@ impl<'a> Pass<'a> {
             variables: Vec::new(),
             open: Open::Nothing,
             flavor: Flavor::MySql,
-            place: Place::Before,
+            place: RangeSide::Before,
             is_admitted: true,
             is_in_statement: false,
             maps_size: 0,
@@ -153,7 +153,7 @@ impl<'a> Pass<'a> {
                 Err(error) => self.survive(error)?,
             }
             steps += 1;
-            if self.place == Place::After {
+            if self.place == RangeSide::After {
                 events.final_warnings().into_iter().for_each(|warning| self.warn(warning));
                 break;
             }
@@ -166,7 +166,7 @@ impl<'a> Pass<'a> {
 
     fn survive(&mut self, error: Error) -> Result<()> {
         match error.kind() {
-            ErrorKind::Incident if self.place != Place::Inside || !self.is_admitted => {}
+            ErrorKind::Incident if self.place != RangeSide::Inside || !self.is_admitted => {}
             ErrorKind::Unsupported if self.settings.is_forced && error.event_type().is_some() => self.warn(error),
             ErrorKind::Skipped if self.is_for_reading() => self.warn(error),
             ErrorKind::Skipped => return Err(refusal(format!("{error}; a damaged log is not replayed"))),
@@ -209,26 +209,26 @@ impl<'a> Pass<'a> {
         self.has_change &= !step.starts;
         let is_format = event.event_type() == EventType::FORMAT_DESCRIPTION;
         let place = self.range.enter(event, is_started);
-        self.range.span.any_selected |= place == Place::Inside && self.is_admitted && step.stage != Stage::Between;
+        self.range.span.any_selected |= place == RangeSide::Inside && self.is_admitted && step.stage != Stage::Between;
         if step.starts && is_started {
             self.range.span.add(transaction, event.header().time());
         }
-        if place == Place::Inside && self.place == Place::Before && !is_format && self.is_admitted {
+        if place == RangeSide::Inside && self.place == RangeSide::Before && !is_format && self.is_admitted {
             self.start(step, transaction)?;
         }
-        if !is_format || place == Place::After {
+        if !is_format || place == RangeSide::After {
             self.place = place;
         }
         match place {
-            Place::Inside if is_format => return self.format(step, event),
-            Place::Inside => {}
-            Place::Before => return self.pass_over(step, event),
-            Place::After if self.open != Open::Nothing => {
+            RangeSide::Inside if is_format => return self.format(step, event),
+            RangeSide::Inside => {}
+            RangeSide::Before => return self.pass_over(step, event),
+            RangeSide::After if self.open != Open::Nothing => {
                 let message = "the stop time is inside the transaction that starts here, so it is rolled back";
                 self.warn(transaction.error(ErrorKind::BadPosition, message));
                 return Ok(());
             }
-            Place::Foreign | Place::After => return Ok(()),
+            RangeSide::Foreign | RangeSide::After => return Ok(()),
         }
         if self.print.is_some() && (self.is_admitted || !event.is_in_payload()) {
             if self.offsets.len() > MAX_DEFERRED {

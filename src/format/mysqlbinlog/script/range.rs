@@ -10,7 +10,7 @@ use crate::select::{Selection, Span};
 use crate::value::Timestamp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum RangeSide {
     Before,
     Inside,
     /// Inside, but from another server than the one asked for.
@@ -53,24 +53,24 @@ impl Range {
     }
 
     /// Moves to `event`. `is_started` is whether the start position has been reached.
-    pub(super) fn enter(&mut self, event: &Event, is_started: bool) -> Place {
+    pub(super) fn enter(&mut self, event: &Event, is_started: bool) -> RangeSide {
         let (header, is_format) = (event.header(), event.event_type() == EventType::FORMAT_DESCRIPTION);
         if !is_started && !is_format {
-            return Place::Before;
+            return RangeSide::Before;
         }
         let is_skipped = self.offset > 0;
         self.offset = self.offset.saturating_sub(1);
         if !is_format {
             if is_skipped || self.start_time.is_some_and(|start| header.time() < start) {
-                return Place::Before;
+                return RangeSide::Before;
             }
             self.start_time = None;
             let is_own = self.server_ids.is_empty() || self.server_ids.contains(&header.server_id());
             if !is_own && event.event_type() != EventType::ROTATE {
-                return Place::Foreign;
+                return RangeSide::Foreign;
             }
         }
-        if self.stop_time.is_some_and(|stop| header.time() >= stop) { Place::After } else { Place::Inside }
+        if self.stop_time.is_some_and(|stop| header.time() >= stop) { RangeSide::After } else { RangeSide::Inside }
     }
 
     /// What the input spans, if none of it was selected.

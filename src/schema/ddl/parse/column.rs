@@ -11,7 +11,9 @@ use super::default::default_clause;
 use super::key::references;
 use super::literal::{charset_clause, value};
 use super::token::{Parsed, at_clause_end, column_name, group, keyword, name, skip, symbol};
-use crate::schema::ddl::syntax::{CharsetClause, Clauses, ColumnClause, KeyClause, KeyKind, KeyPart, Place, Target};
+use crate::schema::ddl::syntax::{
+    CharsetClause, Clauses, ColumnClause, ColumnPosition, KeyClause, KeyKind, KeyPart, Target,
+};
 use crate::schema::{ColumnDefinition, DataType, Generated};
 use crate::sql::Kind;
 use crate::value::Charset;
@@ -123,8 +125,9 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
         if_not_exists: if_not_exists || replaces.as_ref().is_some_and(|target| target.if_exists),
         offset,
     }));
-    let first = keyword("FIRST").map(|()| Place::First);
-    let (input, place) = opt(alt((first, preceded(keyword("AFTER"), self::name).map(Place::After)))).parse(input)?;
+    let first = keyword("FIRST").map(|()| ColumnPosition::First);
+    let (input, place) =
+        opt(alt((first, preceded(keyword("AFTER"), self::name).map(ColumnPosition::After)))).parse(input)?;
     clauses.columns.push(ColumnClause {
         definition,
         labels,

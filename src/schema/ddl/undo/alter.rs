@@ -164,7 +164,7 @@ fn undo_drops(slots: &mut Vec<Slot<'_>>, clauses: &Clauses, open: &mut Vec<Strin
         slots.push(Slot { later_name: None, column: ColumnDefinition::new(&target.name, DataType::LongBlob), doubt });
         open.push(format!("the place and type of the dropped `{}`", target.name));
     }
-    // A column that only may have been there afterwards was not, if the statement takes its name away.
+    // A column of uncertain existence cannot have existed after a statement that drops or renames that name.
     let mut taken: HashSet<_> = clauses.dropped_columns.iter().map(|target| target.name.to_lowercase()).collect();
     let is_renamed = |slot: &&Slot<'_>| slot.later_name.is_some() && !slot.is(&slot.column.name);
     taken.extend(slots.iter().filter(is_renamed).map(|slot| slot.column.name.to_lowercase()));

@@ -45,7 +45,7 @@ enum Format {
 }
 
 /// An event, or one of its rows.
-pub struct Place {
+pub struct EventPosition {
     pub file: Option<String>,
     pub pos: u64,
     pub event_type: EventType,
@@ -54,7 +54,7 @@ pub struct Place {
     pub row: Option<u64>,
 }
 
-impl Place {
+impl EventPosition {
     fn new(event: &Event, row: Option<u64>) -> Self {
         let (file, table) = (event.file().map(str::to_owned), event.table().cloned());
         Self { file, pos: event.offset(), event_type: event.event_type(), table, row }
@@ -73,8 +73,8 @@ pub struct Stats {
     pub timeline: Timeline,
     /// As text and as JSON, since a `Summary` would keep its read buffer alive.
     pub transactions: Largest<(String, Vec<u8>)>,
-    pub events: Largest<Place>,
-    pub rows: Largest<Place>,
+    pub events: Largest<EventPosition>,
+    pub rows: Largest<EventPosition>,
 }
 
 pub fn run(Arguments { format, top, source }: &Arguments, report: &Report) -> Result<()> {
@@ -135,14 +135,14 @@ impl Stats {
         let (event, rows) = (change.event(), change.rows()?);
         let size = event.header().size().into();
         if rows.is_some() || change.query()?.is_some() {
-            self.events.offer(size, || Place::new(event, None));
+            self.events.offer(size, || EventPosition::new(event, None));
         }
         // No row is larger than its event, unless MariaDB deflated that.
         let is_deflated =
             (EventType::WRITE_ROWS_COMPRESSED_V1..=EventType::DELETE_ROWS_COMPRESSED).contains(&event.event_type());
         if let Some(rows) = rows.filter(|_| is_deflated || self.rows.would_keep(size)) {
             for (number, row) in (1..).zip(rows) {
-                self.rows.offer(row_size(row?), || Place::new(event, Some(number)));
+                self.rows.offer(row_size(row?), || EventPosition::new(event, Some(number)));
             }
         }
         Ok(())
@@ -207,8 +207,8 @@ fn row_size(row: RowChange<'_>) -> u64 {
     cells.filter_map(|cell| cell.as_bytes()).map(|bytes| bytes.len() as u64).sum()
 }
 
-fn places_json(largest: &Largest<Place>) -> impl Json {
-    array(largest.items().iter().map(|(bytes, Place { file, pos, event_type, table, row })| {
+fn places_json(largest: &Largest<EventPosition>) -> impl Json {
+    array(largest.items().iter().map(|(bytes, EventPosition { file, pos, event_type, table, row })| {
         let (database, table) = table.as_ref().map(|table| (table.database(), table.name())).unzip();
         object(move |out| {
             fields!(out,

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::largest::Largest;
-use super::{Place, Stats};
+use super::{EventPosition, Stats};
 use crate::options::time::Zone;
 use crate::output::stdout::escape_controls;
 use crate::summary::table_counts::{Counts, table_name};
@@ -71,8 +71,8 @@ fn tables(stats: &Stats, top: usize) -> Lines {
     lines
 }
 
-fn places(largest: &Largest<Place>) -> Lines {
-    let label = |place: &Place| {
+fn places(largest: &Largest<EventPosition>) -> Lines {
+    let label = |place: &EventPosition| {
         let mut label = format!("{}:{} {}", place.file.as_deref().unwrap_or("-"), place.pos, place.event_type);
         label.extend(place.table.as_ref().map(|table| format!(" {table}")));
         label.extend(place.row.map(|row| format!(" row {row}")));

@@ -10,7 +10,7 @@ use crate::schema::{ColumnDefinition, DataType};
 use crate::table::{Column, Table};
 
 #[derive(Clone, Debug)]
-pub(super) struct Prepared {
+pub(super) struct Template {
     pub(super) keys: Keys,
     /// `None` for a column that is not shown.
     pub(super) fields: Vec<Option<Field>>,
@@ -38,12 +38,12 @@ impl Field {
     }
 }
 
-impl Prepared {
+impl Template {
     pub(super) fn new(table: &Table, routing: &Routing, filters: &Filters) -> Result<Fate<Self>> {
         let is_system = table.database() == SYSTEM_DATABASE;
         // The black list that Canal ships with.
         if is_system && table.name().starts_with("slave_") {
-            return Ok(Fate::Ignored);
+            return Ok(Fate::System);
         }
         let mut fields = match lacks_names(table).then(|| heartbeat_fields(table)) {
             Some(Some(fields)) => fields,

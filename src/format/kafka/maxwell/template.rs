@@ -14,7 +14,7 @@ use crate::server::Server;
 use crate::table::Table;
 
 #[derive(Debug)]
-pub(super) struct Prepared {
+pub(super) struct Template {
     /// `{"database":"d","table":"t"`
     pub(super) names: Vec<u8>,
     /// `["d","t",`
@@ -44,11 +44,11 @@ pub(super) struct Role {
     pub(super) is_json: bool,
 }
 
-impl Prepared {
+impl Template {
     pub(super) fn unless_left_out(table: &Table, server: Server, settings: &Settings) -> Result<Fate<Self>> {
         let (database, name) = (table.database(), table.name());
         if is_heartbeat(database, name) || database == settings.own_database && name != BOOTSTRAP {
-            Ok(Fate::Ignored)
+            Ok(Fate::System)
         } else if lacks_names(table) && (database == SYSTEM_DATABASE || database == settings.own_database) {
             Ok(Fate::Unnamed)
         } else {
