@@ -26,6 +26,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             let again: CanalCursor = written.parse().expect("a written cursor parses");
             assert_eq!((again.position(), again.address()), (cursor.position(), cursor.address()));
         }
+        inspect::debug((cursor.server_id(), cursor.timestamp_millis(), cursor.destination(), cursor.gtids()));
+        let (host, port) = cursor.address();
+        let made = CanalCursor::new(host, port, cursor.position().clone(), 1, 2).with_gtids(GtidSet::new());
+        assert_eq!(made.to_zookeeper().parse::<CanalCursor>().expect("it parses").position(), cursor.position());
         seek(Target::CanalCursor(cursor.into()));
     }
     if let Ok(checkpoint) = serde_json::from_str::<Checkpoint>(text) {

@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use binlogue::parse::{self, nom::Parser, nom::combinator::complete, nom::multi::many1};
 use binlogue::{ChangeKind, Error, ErrorKind, Reader, Selection};
 use binlogue_fuzz::inspect::{self, MAX_EVENTS};
 
@@ -16,6 +17,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for event in reader().take(MAX_EVENTS) {
         inspect::report(event.and_then(|event| inspect::event(&event)));
     }
+    let framed = (parse::magic, parse::format_description, many1(complete(parse::event_bytes))).parse(data);
+    inspect::report(framed.map(drop).map_err(Error::from));
     if dice.u8(..4) == 0 {
         let selection = Selection::new().table("*.*s").expect("the pattern is valid");
         let selection = match dice.u8(..4) {

@@ -27,6 +27,8 @@ MAX_EVENT, MAX_INPUT = 1024, 6144
 # The folders and files of src/ that take bytes or text apart.
 PARSERS = ["decoder", "encryption", "event", "parse", "position", "schema", "sql", "table", "value"]
 PARSERS += ["wire.rs"]
+THOROUGH = ["-entropic_scale_per_exec_time=1"]
+QUICK = ["-max_len=256", "-entropic=0", "-use_counters=0"]
 SANCOV = " -Cllvm-args=-sanitizer-coverage-"
 EDGES = f"-Cpasses=sancov-module{SANCOV}level=4{SANCOV}inline-8bit-counters{SANCOV}pc-table"
 FLAGS = {
@@ -107,9 +109,8 @@ def succeeds(target: str, process: subprocess.Popen[bytes]) -> bool:
     return not has_failed
 
 
-def run(programs: Path, targets: list[str], limit: str) -> bool:
+def run(programs: Path, targets: list[str], options: list[str]) -> bool:
     """Runs the targets at once, and says whether none found anything."""
-    options = [limit, "-entropic_scale_per_exec_time=1"]
     running = {target: start(programs / target, *options, CORPUS / target) for target in targets}
     results = [succeeds(target, process) for target, process in running.items()]
     return all(results)
@@ -194,17 +195,17 @@ def main() -> None:
     parser.add_argument("targets", nargs="*", default=TARGETS, help="those to run; all by default")
     parser.add_argument("--seconds", type=int, default=900)
     parser.add_argument("--runs", type=int, help="stop each target after so many, not by time")
-    parser.add_argument(
-        "--no-compares", action="store_true", help="trace no comparisons: faster, but blinder"
-    )
+    parser.add_argument("--quick", action="store_true", help="short inputs, guided by edges alone")
     arguments = parser.parse_intermixed_args()
     if arguments.command in ["seed", "run", "pack"]:
         seed()
     if arguments.command == "run":
-        programs = build("no-compares" if arguments.no_compares else "release", arguments.targets)
+        programs = build("no-compares" if arguments.quick else "release", arguments.targets)
         runs, seconds = arguments.runs, arguments.seconds
         limit = f"-runs={runs}" if runs else f"-max_total_time={seconds}"
-        sys.exit(not run(programs, arguments.targets, limit))
+        sys.exit(
+            not run(programs, arguments.targets, [limit, *(QUICK if arguments.quick else THOROUGH)])
+        )
     elif arguments.command == "smoke":
         programs = build("dev")
         results = [smoke(programs / target) for target in arguments.targets]

@@ -129,6 +129,29 @@ def single_events() -> dict[str, list[bytes]]:
     return {target: list(seeds.values()) for target, seeds in found.items()}
 
 
+def dump_seeds() -> Iterable[bytes]:
+    yield from files("history/*-migrations/*.sql")
+    [table, gtids] = [b"CREATE TABLE t (id INT);", b"b1e0c0de-7e57-4da7-a000-5e2f00d1ce84:1-9"]
+    for metadata in [
+        b"SHOW MASTER STATUS:\n\tLog: mysql-bin.000002\n\tPos: 900\n\tGTID:%s\n" % gtids,
+        b"[source]\nFile = mysql-bin.000003\nPosition = 4\nExecuted_Gtid_Set = %s\n" % gtids,
+        b'{"binlogFile": "mysql-bin.000009", "binlogPosition": 4, "gtidExecuted": "%s"}' % gtids,
+        *(b"mysql-bin.%06d:%d" % (file, offset) for file in range(1, 5) for offset in (4, 500)),
+        b"end",
+    ]:
+        for sql in [table, *files("history/*-migrations/end.sql")]:
+            yield sql + b"\0" + metadata
+    for header in [
+        b"/*\n Navicat Premium Dump SQL\n\n Source Schema         : d\n*/",
+        b"# Sequel Ace SQL dump\n# Host: h (MySQL 8.4.2)\n# Database: d",
+        b"-- phpMyAdmin SQL Dump\n--\n-- Database: `d`\n--",
+        b"-- HeidiSQL Version: 12\n-- Dumping structure for table d.t",
+        b"-- MySQLShell dump 2.0.1\n-- Host: h    Database: d    Table: t",
+        b"-- d.t definition",
+    ]:
+        yield header + b"\n" + table
+
+
 def encryption_seeds() -> Iterable[bytes]:
     for keyring in sorted(TESTDATA.glob("encrypted/*/keyring*")):
         keys = keyring.read_bytes()
@@ -178,6 +201,7 @@ def all_seeds() -> dict[str, Iterable[bytes]]:
         **dict.fromkeys(["chunked", "encoders", "ranges", "recovery", "whole_file"], logs),
         "builder": [f"{column}\n{value}".encode() for column, value in TYPED_VALUES.items()],
         "ddl": ddl_seeds(),
+        "dump": dump_seeds(),
         "encryption": encryption_seeds(),
         "filter": filter_seeds(),
         "history": history_seeds(),

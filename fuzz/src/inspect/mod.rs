@@ -3,6 +3,7 @@
 mod fields;
 mod value;
 
+use std::collections::BTreeMap;
 use std::fmt::{Debug, Display};
 use std::hint::black_box;
 
@@ -111,6 +112,7 @@ fn row(row: Row<'_>) {
     debug((row.key(), row.get("id"), row.get_at(2), row.is_empty(), row.deserialize::<Named>()));
     debug((row.deserialize::<serde_json::Value>(), row.deserialize::<(i64, serde::de::IgnoredAny)>()));
     debug((row.deserialize::<Vec<serde::de::IgnoredAny>>(), row.iter().next().map(|cell| cell.convert::<u8>())));
+    debug(row.deserialize::<Option<value::Wrapper<BTreeMap<value::Wrapper<String>, serde_json::Value>>>>());
     let owned = row.into_owned();
     assert_eq!(serde_json::to_string(&row).ok(), serde_json::to_string(&owned).ok());
     debug(owned);
@@ -122,6 +124,7 @@ pub fn json(document: Json<'_>) {
     let (validated, written) = (document.validate(), document.write_text(&mut text));
     assert_eq!(validated.is_ok(), written.is_ok(), "{validated:?} against {written:?}");
     debug((document, document.to_string(), serde_json::to_string(&document).is_ok()));
+    debug(document.root().map(|root| (root, serde_json::to_string(&root).is_ok())));
     let navigated = document.root().and_then(|root| navigate(root, &mut 200));
     if validated.is_ok() {
         assert_json(&text);
@@ -134,7 +137,10 @@ fn navigate(value: JsonValue<'_>, steps: &mut usize) -> Result<()> {
     let Some(left) = steps.checked_sub(1) else { return Ok(()) };
     *steps = left;
     match value {
-        JsonValue::Array(array) => array.iter().take(left).try_for_each(|element| navigate(element?, steps)),
+        JsonValue::Array(array) => array.iter().take(left).enumerate().try_for_each(|(index, element)| {
+            assert_eq!(array.get(index).is_ok(), element.is_ok());
+            navigate(element?, steps)
+        }),
         JsonValue::Object(object) => object.iter().take(left).try_for_each(|member| {
             let (key, value) = member?;
             object.get(key)?;

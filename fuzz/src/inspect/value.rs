@@ -28,8 +28,8 @@ enum Status {
     Other,
 }
 
-#[derive(Debug, Deserialize)]
-struct Wrapper<T>(T);
+#[derive(Debug, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Wrapper<T>(T);
 
 pub fn value(value: &Value<'_>) {
     debug(value);
@@ -95,6 +95,9 @@ fn convert(value: Value<'_>) {
     deserialize::<Option<Wrapper<Status>>>(value);
     deserialize::<Vec<Option<Wrapper<Status>>>>(value);
     deserialize::<BTreeMap<String, Option<f64>>>(value);
+    deserialize::<Vec<Status>>(value);
+    deserialize::<Vec<Wrapper<Vec<u8>>>>(value);
+    deserialize::<BTreeMap<Wrapper<String>, serde::de::IgnoredAny>>(value);
     deserialize::<Vec<f32>>(value);
     deserialize::<()>(value);
 }
