@@ -197,7 +197,10 @@ impl Filter {
 
     /// False if the event has a table, of which no row can be selected.
     fn admits_table_of(&mut self, event: &Event) -> bool {
-        event.table().is_none_or(|table| self.plan(table).is_some())
+        event.table().is_none_or(|table| match self.plans.get(&table.id()) {
+            Some(plan) if Arc::ptr_eq(&plan.table, table) => plan.tests.is_some(),
+            _ => self.plan(table).is_some(),
+        })
     }
 
     fn admits_statement(&mut self, event: &Event, diagnostics: Option<&mut Diagnostics>) -> bool {

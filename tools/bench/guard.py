@@ -63,7 +63,7 @@ def is_within_budget(name: str, cost: float, budget: float) -> bool:
     remark = "  OVER BUDGET" if change > TOLERANCE else ""
     if change < -TOLERANCE:
         remark = "  run with --update to keep this gain"
-    print(f"{name:<18} {cost:>9,.1f} instructions a row, {change:+6.1%} on {budget:,}{remark}")
+    print(f"{name:<28} {cost:>9,.1f} instructions a row, {change:+6.1%} on {budget:,}{remark}")
     return change <= TOLERANCE
 
 

@@ -119,20 +119,32 @@ impl Findings {
             self.latest_time = time;
             self.times = Some(self.times.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         }
-        if let Some(rows) = event.rows()? {
-            return self.check_rows(rows, event).map(|()| false);
+        match event.event_type() {
+            EventType::GTID | EventType::GTID_TAGGED | EventType::MARIADB_GTID => return Ok(true),
+            EventType::FORMAT_DESCRIPTION => self.add_version(event),
+            EventType::QUERY | EventType::TABLE_MAP | EventType::XID => {}
+            _ => {
+                if let Some(rows) = event.rows()? {
+                    self.check_rows(rows, event)?;
+                }
+            }
         }
-        if event.event_type() == EventType::FORMAT_DESCRIPTION {
-            self.versions.insert(event.format().server_version().to_owned());
-        }
-        Ok(matches!(event.event_type(), EventType::GTID | EventType::GTID_TAGGED | EventType::MARIADB_GTID))
+        Ok(false)
+    }
+
+    #[cold]
+    fn add_version(&mut self, event: &Event) {
+        self.versions.insert(event.format().server_version().to_owned());
     }
 
     #[inline(always)]
     fn add_gtid(&mut self, events: &SelectedEvents) {
         if let Some(gtid) = events.transaction().and_then(Transaction::gtid) {
             self.gtids.insert(gtid);
-            self.gtid_span.get_or_insert((gtid, gtid)).1 = gtid;
+            match &mut self.gtid_span {
+                Some((_, last)) => *last = gtid,
+                none => *none = Some((gtid, gtid)),
+            }
         }
     }
 
