@@ -39,7 +39,7 @@ impl Reader {
     /// [`ErrorKind::BadPosition`] if there is none; the message says what the input does hold. Also if the log is
     /// damaged before it.
     pub fn locate(self, target: Target) -> Result<Transaction> {
-        Ok(self.find_target(&target)?.transaction)
+        Ok(self.find_target(&target, false)?.transaction)
     }
 
     /// As [`locate`](Self::locate), but gives a cursor from which Canal sends that transaction first. The cursor
@@ -50,7 +50,7 @@ impl Reader {
     /// As `locate`, and for a relay log or an input with no name, where a position would mean nothing to Canal.
     #[cfg(feature = "canal")]
     pub fn locate_for_canal(self, target: Target, host: &str, port: u16) -> Result<CanalCursor> {
-        let Found { transaction, gtids_before, is_relay_log } = self.find_target(&target)?;
+        let Found { transaction, gtids_before, is_relay_log } = self.find_target(&target, true)?;
         let Some(file) = transaction.file().filter(|_| !is_relay_log) else {
             let message = "a Canal cursor needs the server's own binlog, as a file under its own name";
             return Err(crate::Error::new(ErrorKind::InvalidArgument, message));
@@ -60,7 +60,7 @@ impl Reader {
             .with_gtids(gtids_before))
     }
 
-    fn find_target(mut self, target: &Target) -> Result<Found> {
+    fn find_target(mut self, target: &Target, keeps_gtids: bool) -> Result<Found> {
         if let Some(position) = target.position() {
             let named = self.unopened().find(|(name, _)| *name == position.file());
             if named.is_some_and(|(_, path)| gtids_before(path).is_some()) {
@@ -68,14 +68,14 @@ impl Reader {
             }
         } else if let Some((_, path)) = self.unopened().take_while(|(_, path)| is_at_or_after(target, path)).last()
             // On a miss everything is read, so that odd GTIDs cannot mislead and the error describes the whole input.
-            && let Ok(found) = Self::open(path).and_then(|reader| reader.search(target))
+            && let Ok(found) = Self::open(path).and_then(|reader| reader.search(target, keeps_gtids))
         {
             return Ok(found);
         }
-        self.search(target)
+        self.search(target, keeps_gtids)
     }
 
-    fn search(mut self, target: &Target) -> Result<Found> {
+    fn search(mut self, target: &Target, keeps_gtids: bool) -> Result<Found> {
         let mut scanner = Scanner::new(false).surviving_faults();
         let mut search = Search::new(target.clone(), &mut scanner);
         let mut gtids_before = GtidSet::new();
@@ -83,7 +83,7 @@ impl Reader {
             match scanner.scan(&mut self) {
                 Ok(Scan::Step(step)) => {
                     // A step that also ends its transaction has no GTID to add.
-                    if step.starts && cfg!(feature = "canal") {
+                    if step.starts && keeps_gtids {
                         gtids_before.clone_from(scanner.gtids());
                     }
                     if search.is_found(step, &scanner)? {

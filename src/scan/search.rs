@@ -30,6 +30,8 @@ impl Search {
     pub(crate) fn new(target: Target, scanner: &mut Scanner) -> Self {
         scanner.select(Selection::new().include_gtids(GtidSet::new()));
         scanner.keep_checkpoints();
+        // `not_found` says what the input spans, so the scanner need not gather that too.
+        scanner.filter.seen.span.any_selected = true;
         let watch = target.position().cloned().map(PositionWatch::new);
         Self { target, watch, is_past_position: false, earlier: None, first: None, last: None }
     }

@@ -1,4 +1,6 @@
 //! `TryFrom<Value>` for Rust's own types. The usual column for each type is inlined, and the rest is out of line.
+//!
+//! No function here takes a reference to the value, as that would keep it out of registers.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -20,7 +22,7 @@ macro_rules! from_value {
         impl<'a> TryFrom<Value<'a>> for $type {
             type Error = Error;
 
-            #[inline]
+            #[inline(always)]
             fn try_from($value: Value<'a>) -> Result<Self> {
                 $convert
             }
@@ -29,7 +31,7 @@ macro_rules! from_value {
         impl<'a> TryFrom<Value<'a>> for Option<$type> {
             type Error = Error;
 
-            #[inline]
+            #[inline(always)]
             fn try_from(value: Value<'a>) -> Result<Self> {
                 if matches!(value, Value::Null) { Ok(None) } else { value.try_into().map(Some) }
             }
@@ -44,7 +46,7 @@ pub(super) fn refuse<T>(message: &'static str) -> Result<T> {
 }
 
 #[cold]
-pub(super) fn mismatch(value: &Value<'_>, target: &str) -> Error {
+pub(super) fn mismatch(value: Value<'_>, target: &str) -> Error {
     let kind = match value {
         Value::Null => return Error::new(ErrorKind::Conversion, format!("the value is NULL; use `Option<{target}>`")),
         Value::Int(_) => "an integer",
@@ -82,9 +84,9 @@ fn unknown_sign() -> Error {
 }
 
 /// The number in an integer, a BIT or a YEAR.
-#[inline]
-pub(super) fn integer(value: &Value<'_>, target: &str) -> Result<i128> {
-    match *value {
+#[inline(always)]
+pub(super) fn integer(value: Value<'_>, target: &str) -> Result<i128> {
+    match value {
         Value::Int(int) => int.get().ok_or_else(unknown_sign),
         Value::Bit(bit) => Ok(bit.get().into()),
         Value::Year(year) => Ok(year.into()),
@@ -93,7 +95,7 @@ pub(super) fn integer(value: &Value<'_>, target: &str) -> Result<i128> {
 }
 
 #[inline(never)]
-fn exactly<T: FromStr + Display>(value: &Value<'_>, target: &str) -> Result<T> {
+fn exactly<T: FromStr + Display>(value: Value<'_>, target: &str) -> Result<T> {
     match value {
         Value::Decimal(decimal) => same_digits(decimal),
         _ => same_digits(integer(value, target)?),
@@ -104,10 +106,10 @@ macro_rules! integers {
     ($($type:ident)*) => {$(
         from_value!($type, |value| {
             let number = match value {
-                Value::Decimal(_) => return exactly(&value, stringify!($type)),
+                Value::Decimal(_) => return exactly(value, stringify!($type)),
                 Value::Enum(member) => member.index().into(),
                 Value::Set(set) => set.bits().into(),
-                _ => integer(&value, stringify!($type))?,
+                _ => integer(value, stringify!($type))?,
             };
             Self::try_from(number).or_else(|_| refuse(concat!("the value does not fit ", stringify!($type))))
         });
@@ -119,20 +121,20 @@ from_value!(f32, |value| match value {
     Value::Float(float) => Ok(float),
     Value::Double(double) if f64::from(double as f32) == double => Ok(double as f32),
     Value::Double(_) => refuse("the DOUBLE does not fit f32 exactly"),
-    _ => exactly(&value, "f32"),
+    _ => exactly(value, "f32"),
 });
 
 from_value!(f64, |value| match value {
     Value::Float(float) => Ok(float.into()),
     Value::Double(double) => Ok(double),
-    _ => exactly(&value, "f64"),
+    _ => exactly(value, "f64"),
 });
 
 from_value!(bool, |value| {
     let bits = match value {
         Value::Int(int) => int.as_unsigned(),
         Value::Bit(bit) => bit.get(),
-        _ => return Err(mismatch(&value, "bool")),
+        _ => return Err(mismatch(value, "bool")),
     };
     if bits > 1 { refuse("the value is neither 0 nor 1") } else { Ok(bits == 1) }
 });
@@ -146,9 +148,9 @@ pub(super) fn printed(value: Value<'_>) -> Result<String> {
 
 /// The same, unless it would rest on an assumption.
 #[inline(never)]
-fn text<'a>(value: &Value<'a>) -> Result<Cow<'a, str>> {
+fn text<'a>(value: Value<'a>) -> Result<Cow<'a, str>> {
     let not_text = || Error::new(ErrorKind::InvalidText, "a label is not valid in its character set");
-    match *value {
+    match value {
         Value::Null => Err(mismatch(value, "String")),
         Value::Int(int) if int.get().is_none() => Err(unknown_sign()),
         Value::Enum(member) if member.label().is_none() && member.member().is_none() => refuse(UNKNOWN_LABELS),
@@ -162,7 +164,7 @@ fn text<'a>(value: &Value<'a>) -> Result<Cow<'a, str>> {
 
 from_value!(Cow<'a, str>, |value| match value {
     Value::Str(string) => string.to_str(),
-    _ => text(&value),
+    _ => text(value),
 });
 
 from_value!(String, |value| Cow::<str>::try_from(value).map(Cow::into_owned));
@@ -176,11 +178,11 @@ from_value!(Cow<'a, [u8]>, |value| match value {
     Value::Str(string) => string.to_bytes(),
     Value::Geometry(geometry) => Ok(geometry.as_bytes().into()),
     Value::Vector(vector) => Ok(vector.as_bytes().into()),
-    _ => bytes_of_text(&value),
+    _ => bytes_of_text(value),
 });
 
-fn bytes_of_text<'a>(value: &Value<'a>) -> Result<Cow<'a, [u8]>> {
-    match (*value, text(value)) {
+fn bytes_of_text<'a>(value: Value<'a>) -> Result<Cow<'a, [u8]>> {
+    match (value, text(value)) {
         (Value::Null, _) => Err(mismatch(value, "Vec<u8>")),
         (_, Ok(Cow::Borrowed(text))) => Ok(text.as_bytes().into()),
         (_, Ok(Cow::Owned(text))) => Ok(text.into_bytes().into()),

@@ -10,7 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 impl TryFrom<Date> for NaiveDate {
     type Error = Error;
 
-    #[inline]
+    #[inline(always)]
     fn try_from(date: Date) -> Result<Self> {
         Self::from_ymd_opt(date.year().into(), date.month().into(), date.day().into())
             .ok_or_else(|| Error::new(ErrorKind::Conversion, "the date has a zero field or is not in the calendar"))
@@ -40,7 +40,7 @@ impl From<Time> for TimeDelta {
 impl TryFrom<DateTime> for NaiveDateTime {
     type Error = Error;
 
-    #[inline]
+    #[inline(always)]
     fn try_from(datetime: DateTime) -> Result<Self> {
         Ok(Self::new(datetime.date().try_into()?, datetime.time().try_into()?))
     }
@@ -74,7 +74,7 @@ macro_rules! from_variant {
     ($($variant:ident => $type:ty,)*) => {$(
         from_value!($type, |value| match value {
             Value::$variant(inner) => inner.try_into(),
-            _ => Err(mismatch(&value, stringify!($type))),
+            _ => Err(mismatch(value, stringify!($type))),
         });
     )*};
 }
@@ -87,5 +87,5 @@ from_variant! {
 
 from_value!(TimeDelta, |value| match value {
     Value::Time(time) => Ok(time.into()),
-    _ => Err(mismatch(&value, "TimeDelta")),
+    _ => Err(mismatch(value, "TimeDelta")),
 });

@@ -14,7 +14,7 @@ use binlogue::{Change, ChangeDecoder, Decoder, Options, Reader, Row};
 use order::Order;
 
 const USAGE: &str = "usage: library loop|stream|serde|try-from|visit FILE";
-const MAGIC_SIZE: i64 = 4;
+const MAGIC_SIZE: usize = 4;
 const HEADER_SIZE: usize = 19;
 
 fn main() -> Result<()> {
@@ -44,7 +44,8 @@ fn read_file(file: &str, read: impl Fn(&Change) -> binlogue::Result<u64>) -> Res
 /// Pushes one event at a time, each in a `Vec` of its own, as a replication client would.
 fn read_stream(file: &str) -> Result<u64> {
     let mut input = BufReader::with_capacity(128 << 10, File::open(file)?);
-    input.seek_relative(MAGIC_SIZE)?;
+    // As the peers do. A seek would leave every later read out of line with the pages, which slows the kernel's copy.
+    input.read_exact(&mut [0; MAGIC_SIZE])?;
     let mut changes = ChangeDecoder::new(Decoder::for_stream(Options::new()));
     let (mut count, mut is_finished) = (0, false);
     while !is_finished {

@@ -37,23 +37,24 @@ enum Status {
 impl<'a> Order<'a> {
     /// Takes the columns in table order, as docs/types.md does.
     pub fn from_row(row: &Row<'a>) -> Result<Self> {
-        let mut cells = row.iter().filter(|_| row.len() == row.table().columns().len());
-        let mut next = || cells.next().ok_or_else(|| Error::new(ErrorKind::Conversion, "too few columns"))?.value();
+        let is_whole = row.len() == row.table().columns().len();
+        let mut cells = row.iter().take_while(|_| is_whole);
+        let mut next = || cells.next().ok_or_else(|| Error::new(ErrorKind::Conversion, "too few columns"));
         Ok(Self {
-            id: next()?.try_into()?,
-            customer_id: next()?.try_into()?,
-            quantity: next()?.try_into()?,
-            priority: next()?.try_into()?,
-            status: Status::from_label(next()?.try_into()?)?,
-            total: next()?.try_into()?,
-            tax_rate: next()?.try_into()?,
-            weight: next()?.try_into()?,
-            ship_date: next()?.try_into()?,
-            created_at: next()?.try_into()?,
-            updated_at: next()?.try_into()?,
-            sku: next()?.try_into()?,
-            name: next()?.try_into()?,
-            note: next()?.try_into()?,
+            id: next()?.convert()?,
+            customer_id: next()?.convert()?,
+            quantity: next()?.convert()?,
+            priority: next()?.convert()?,
+            status: Status::from_label(next()?.convert()?)?,
+            total: next()?.convert()?,
+            tax_rate: next()?.convert()?,
+            weight: next()?.convert()?,
+            ship_date: next()?.convert()?,
+            created_at: next()?.convert()?,
+            updated_at: next()?.convert()?,
+            sku: next()?.convert()?,
+            name: next()?.convert()?,
+            note: next()?.convert()?,
         })
     }
 }
