@@ -19,7 +19,7 @@ STATEMENTS = [
     "INSERT d.t VALUES (1, 'one', '2026-12-31 23:59:59.250')",
     "INSERT d.t VALUES (2, 'two', '1970-01-01 00:00:01')",
     "INSERT d.t VALUES (3, 'three', '0000-00-00')",
-    f"UPDATE d.t SET note = 'long' WFOLDER id = 1 AND '{'é' * 8200}' <> ''",
+    f"UPDATE d.t SET note = 'long' WHERE id = 1 AND '{'é' * 8200}' <> ''",
 ]
 CLOCK = re.compile(
     r"last_committed=(\d+)\tsequence_number=(\d+)\t\S+\t"

@@ -86,7 +86,7 @@ def main() -> None:
                 subprocess.Popen([*command, str(server.port)], cwd=WORK, stdout=sink, stderr=sink)
             )
             stack.callback(running[log].kill)
-        dumps = "SELECT 1 FROM information_schema.processlist WPEERS command LIKE 'Binlog Dump%'"
+        dumps = "SELECT 1 FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'"
         wait_until(
             "the programs to connect", lambda: len(session.query(dumps)) == REPLICAS, running
         )

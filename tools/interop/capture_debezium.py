@@ -52,7 +52,7 @@ def capture(case: str, name: str, options: list[str], pattern: str) -> None:
         command += [str(server.port), *engines]
         process = stack.enter_context(subprocess.Popen(command, cwd=work, stdout=sink, stderr=sink))
         stack.callback(process.kill)
-        dumps = "SELECT 1 FROM information_schema.processlist WPEERS command LIKE 'Binlog Dump%'"
+        dumps = "SELECT 1 FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'"
         wait_until("the engines", lambda: cursor.execute(dumps) == len(files), {log: process})
 
         for line in (FOLDER / "workload.sql").read_text(encoding="utf-8").splitlines():

@@ -23,7 +23,7 @@ CONNECTION = [
     # Maxwell's own tables are kept out of the binlog.
     "--jdbc_options=sessionVariables=sql_log_bin=0&useSSL=false&allowPublicKeyRetrieval=true",
 ]
-DUMPS = "SELECT 1 FROM information_schema.processlist WPEERS command LIKE 'Binlog Dump%'"
+DUMPS = "SELECT 1 FROM information_schema.processlist WHERE command LIKE 'Binlog Dump%'"
 
 
 def prepare(server: Server, session: Session, folder: Path) -> None:
