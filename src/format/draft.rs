@@ -12,13 +12,13 @@ pub struct Draft {
         not(any(feature = "canal", feature = "maxwell", feature = "mysqlbinlog", feature = "sql", feature = "tidb")),
         expect(dead_code, reason = "no format drafts")
     )]
-    content: Box<dyn Any + Send>,
+    content: Box<dyn Any + Send + Sync>,
     size: usize,
 }
 
 impl Draft {
     #[cfg(any(feature = "canal", feature = "maxwell", feature = "mysqlbinlog", feature = "sql", feature = "tidb"))]
-    pub(super) fn new(content: impl Any + Send, size: usize) -> Self {
+    pub(super) fn new(content: impl Any + Send + Sync, size: usize) -> Self {
         Self { content: Box::new(content), size }
     }
 

@@ -18,6 +18,7 @@ pub enum Effect {
     /// The database's table of this name was dropped, with its rows.
     TableDropped(String),
     /// The table has a new name.
+    #[non_exhaustive]
     TableRenamed {
         /// Its database now.
         database: String,
@@ -66,6 +67,7 @@ pub enum Effect {
     /// The rows of these partitions were removed, with no rows events: they were dropped or truncated.
     PartitionsEmptied(Vec<String>),
     /// The rows of a partition changed places with those of another table, with no rows events.
+    #[non_exhaustive]
     PartitionExchanged {
         /// The partition.
         partition: String,

@@ -106,7 +106,7 @@ impl Target {
                     forget(database, table).and(forget(other_database, other))?;
                 }
                 _ if !self.has(database, table)? => {}
-                Effect::TableRenamed { database: new_database, table: new_table } => {
+                Effect::TableRenamed { database: new_database, table: new_table, .. } => {
                     (database, table) = (new_database, new_table);
                     alter(format!("RENAME TO {}", name(database, table)))?;
                 }
