@@ -347,7 +347,7 @@ fn mariadbs_json_is_nested_and_system_tables_are_left_out_as_in_the_current_maxw
         let (theirs, ours, warnings) = current("mariadb", run);
         comparison.compare_all(&theirs, &ours);
         comparison.finish();
-        assert!(warnings.contains("table maxwell.notes") && !warnings.contains("no column names"), "{warnings}");
+        assert!(warnings.contains("table mysql.rds_heartbeat2") && !warnings.contains("no column names"), "{warnings}");
     }
 }
 
