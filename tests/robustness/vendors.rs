@@ -80,3 +80,16 @@ fn mariadbs_vector_stays_bytes_without_a_definition_that_fits() {
     assert_eq!(elements(3), Some((Some(3), vec![1.0, -2.5, 0.1])));
     assert_eq!(elements(4), None);
 }
+
+#[test]
+#[cfg(feature = "write")]
+fn the_begin_that_an_extract_adds_has_the_post_header_that_the_log_announces() {
+    let query_post_header_len_at = 81;
+    let mut input = log("mysql57", &[Table::new(&[1], &[]).insert(&[7]), event(EventType::XID, &[0; 8])]);
+    assert_eq!(std::mem::replace(&mut input[query_post_header_len_at], 40), 13);
+    let changes = Reader::from_bytes(input).with_options(Options::new().verify_checksums(false)).changes();
+    let mut out = std::io::Cursor::new(Vec::new());
+    binlogue::write::extract(changes, &mut out, drop).unwrap();
+    let kinds = Vec::from_iter(Reader::from_bytes(out.into_inner()).changes().map(|change| change.unwrap().kind()));
+    assert_eq!(kinds, [ChangeKind::Begin, ChangeKind::Rows, ChangeKind::Commit]);
+}
