@@ -48,7 +48,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
 fn assert_saved(checkpoint: binlogue::Result<Option<Checkpoint>>) {
     if let Ok(Some(checkpoint)) = checkpoint {
-        let saved = serde_json::to_vec(&checkpoint).expect("a checkpoint can be saved");
-        assert_eq!(checkpoint, serde_json::from_slice(&saved).expect("a saved checkpoint loads"));
+        inspect::checkpoint(&checkpoint);
     }
 }

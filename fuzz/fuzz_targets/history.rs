@@ -29,8 +29,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     while let Some(Ok(change)) = backwards.next() {
         inspect::report(inspect::event(change.event()));
         if let Ok(Some(checkpoint)) = backwards.checkpoint() {
-            let saved = serde_json::to_vec(&checkpoint).expect("a checkpoint can be saved");
-            assert_eq!(checkpoint, serde_json::from_slice(&saved).expect("a saved checkpoint loads"));
+            inspect::checkpoint(&checkpoint);
         }
     }
     backwards.take_warnings().iter().for_each(inspect::print);

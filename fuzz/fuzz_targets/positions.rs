@@ -33,8 +33,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         seek(Target::CanalCursor(cursor.into()));
     }
     if let Ok(checkpoint) = serde_json::from_str::<Checkpoint>(text) {
-        let saved = serde_json::to_string(&checkpoint).expect("a checkpoint can be saved");
-        assert_eq!(checkpoint, serde_json::from_str(&saved).expect("a saved checkpoint loads"));
+        inspect::checkpoint(&checkpoint);
         inspect::report(resume_files(checkpoint.clone()));
         inspect::report(resume_stream(checkpoint));
     }

@@ -45,7 +45,6 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     changes.take_warnings().iter().for_each(inspect::print);
     if let Ok(Some(checkpoint)) = changes.checkpoint() {
-        let saved = serde_json::to_vec(&checkpoint).expect("a checkpoint can be saved");
-        assert_eq!(checkpoint, serde_json::from_slice(&saved).expect("a saved checkpoint loads"));
+        inspect::checkpoint(&checkpoint);
     }
 });

@@ -158,6 +158,12 @@ pub fn assert_json(bytes: &[u8]) {
     }
 }
 
+/// A checkpoint must survive saving.
+pub fn checkpoint(checkpoint: &binlogue::Checkpoint) {
+    let saved = serde_json::to_vec(checkpoint).expect("a checkpoint can be saved");
+    assert_eq!(*checkpoint, serde_json::from_slice(&saved).expect("a saved checkpoint loads"));
+}
+
 /// What tells one event or error from another.
 pub fn summary(item: Result<Event>) -> String {
     match item {
