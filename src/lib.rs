@@ -48,6 +48,7 @@ mod inflate;
 mod limits;
 mod options;
 pub mod parse;
+mod per_table;
 mod position;
 mod read;
 mod salvage;

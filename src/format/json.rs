@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::json_text::{close, put_base64, put_key, put_optional_string, put_quoted, put_string};
-use super::per_table::PerTable;
 use super::shown::{Shown, start_of, thread_id};
 use super::snippet::{FileName, Snippet};
 use super::{Encoder, Output, State};
@@ -11,6 +10,7 @@ use crate::change::Change;
 use crate::digits::Sink;
 use crate::error::{Error, Fault, Result};
 use crate::event::{Image, Operation, Query, RowVisitor, Rows};
+use crate::per_table::PerTable;
 use crate::table::{Column, Table};
 use crate::utf8::utf8;
 use crate::value::{Json, JsonDiffs, Label, Set, Value, diff_verb, put_double, put_float};
@@ -69,7 +69,7 @@ impl JsonEncoder {
     }
 
     fn rows(&mut self, change: &Change, rows: Rows<'_>, out: &mut Output) -> Result<()> {
-        let Template { names, keys } = self.tables.get(&rows, |table| Ok(Template::new(table, &self.shown)))?;
+        let Template { names, keys } = self.tables.for_rows(&rows, |table| Ok(Template::new(table, &self.shown)))?;
         let head = &mut self.head;
         head.clear();
         head.put(*b"{\"op\":\"");

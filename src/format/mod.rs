@@ -15,7 +15,6 @@ mod kafka;
 #[cfg(feature = "mysqlbinlog")]
 mod mysqlbinlog;
 mod output;
-mod per_table;
 mod plain;
 mod shown;
 mod snippet;

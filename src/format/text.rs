@@ -1,6 +1,5 @@
 //! The text format: a line a change, for people.
 
-use super::per_table::PerTable;
 use super::plain::{in_quotes, put_plain};
 use super::shown::{Shown, start_of, thread_id};
 use super::snippet::{FileName, Snippet};
@@ -9,6 +8,7 @@ use crate::change::Change;
 use crate::digits::{Sink, pair};
 use crate::error::{Error, Result};
 use crate::event::{Cell, Operation, Query, Row, RowChange, Rows};
+use crate::per_table::PerTable;
 use crate::value::{Timestamp, Value, put_hex};
 
 /// Of the SQL behind a row.
@@ -101,7 +101,7 @@ impl TextEncoder {
 
     fn put_rows(&mut self, change: &Change, rows: Rows<'_>, out: &mut Output) -> Result<()> {
         let Self { shown, tables, file, head, tail, pen } = self;
-        let Template { name, keys } = tables.get(&rows, |table| {
+        let Template { name, keys } = tables.for_rows(&rows, |table| {
             let mut name = Vec::new();
             put_printable(&table.to_string(), &mut name);
             let put_key = |name: &str, out: &mut Vec<u8>| {

@@ -1,23 +1,19 @@
 //! Applying a selection to events, and remembering what it has met.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
-use super::expression::{Doubt, Trial};
+use super::expression::Doubt;
+use super::plan::Plans;
 use super::statements::Verdict;
 use super::{Selection, Span, invalid};
 use crate::change::{Diagnostics, Grammar, Role};
 use crate::error::Error;
-use crate::event::{Body, Event, Operation, RowChange};
-use crate::table::Table;
-
-const MAX_TABLES: usize = 4096;
+use crate::event::{Body, Event, Operation};
 
 #[derive(Debug, Default)]
 pub(crate) struct Filter {
     selection: Selection,
-    /// By table id.
-    plans: BTreeMap<u64, Plan>,
+    plans: Plans,
     /// Whether the latest `Rows_query` is selected, once that has been asked.
     admits_sql: Option<bool>,
     pub(crate) seen: Seen,
@@ -80,72 +76,8 @@ impl Seen {
         }
     }
 
-    fn note(&mut self, note: Note, event: &Event, message: &str) {
+    pub(super) fn note(&mut self, note: Note, event: &Event, message: &str) {
         self.notes.entry(note).or_insert_with(|| event.pinpoint(invalid(message.to_owned())));
-    }
-}
-
-#[derive(Clone, Debug)]
-struct Plan {
-    table: Arc<Table>,
-    /// `None` if no row can be selected.
-    tests: Option<Tests>,
-}
-
-/// What each row of a table has to pass.
-#[derive(Clone, Debug)]
-struct Tests {
-    /// The column for each of the selection's names.
-    columns: Vec<Option<usize>>,
-    #[cfg(feature = "regex")]
-    maxwell: super::maxwell::MaxwellTests,
-}
-
-impl Tests {
-    fn is_empty(&self) -> bool {
-        #[cfg(feature = "regex")]
-        if !self.maxwell.is_empty() {
-            return false;
-        }
-        self.columns.is_empty()
-    }
-
-    /// A value that cannot be read may be the one that is sought, so it passes. One that was not logged does not.
-    fn pass(
-        &self,
-        selection: &Selection,
-        change: RowChange<'_>,
-        event: &Event,
-        seen: &mut Seen,
-        buffer: &mut Vec<u8>,
-    ) -> bool {
-        #[cfg(feature = "regex")]
-        if !self.maxwell.pass(change) {
-            return false;
-        }
-        let mut trial = Trial::new(change, &self.columns, &selection.zone, buffer);
-        let passes = |trial: &mut Trial<'_>, benefit| selection.expressions().all(|it| trial.passes(it, benefit));
-        if passes(&mut trial, None) {
-            return true;
-        }
-        let Some(name) = trial.doubted else { return false };
-        let is_selected = passes(&mut trial, Some(Doubt::Unreadable));
-        let doubt = if is_selected { Doubt::Unreadable } else { Doubt::NotLogged };
-        if !seen.notes.contains_key(&Note::Doubt(doubt)) && passes(&mut trial, Some(doubt)) {
-            let name = selection.names.get(trial.doubted.unwrap_or(name)).map_or("", String::as_str);
-            let message = match doubt {
-                Doubt::Unreadable => format!(
-                    "this row and any like it are selected because they may match: the value of {name:?} is damaged, \
-                     or its signedness is not known"
-                ),
-                Doubt::NotLogged => format!(
-                    "this row and any like it are left out, though they may match: the value of {name:?} is not in \
-                     the log; only binlog_row_image=FULL logs every column"
-                ),
-            };
-            seen.note(Note::Doubt(doubt), event, &message);
-        }
-        is_selected
     }
 }
 
@@ -197,10 +129,7 @@ impl Filter {
 
     /// False if the event has a table, of which no row can be selected.
     fn admits_table_of(&mut self, event: &Event) -> bool {
-        event.table().is_none_or(|table| match self.plans.get(&table.id()) {
-            Some(plan) if Arc::ptr_eq(&plan.table, table) => plan.tests.is_some(),
-            _ => self.plan(table).is_some(),
-        })
+        event.table().is_none_or(|table| self.plans.tests(table, &self.selection, &mut self.seen).is_some())
     }
 
     fn admits_statement(&mut self, event: &Event, diagnostics: Option<&mut Diagnostics>) -> bool {
@@ -258,9 +187,9 @@ impl Filter {
 
     fn apply_tests(&mut self, event: &mut Event) -> bool {
         let Some(table) = event.table().filter(|_| event.event_type().is_rows()) else { return true };
-        let Some(has_tests) = self.plan(table).map(|tests| !tests.is_empty()) else { return false };
         let Self { plans, selection, seen, buffer, .. } = self;
-        if has_tests && let Some(tests) = plans.get(&table.id()).and_then(|plan| plan.tests.as_ref()) {
+        let Some(tests) = plans.tests(table, selection, seen) else { return false };
+        if !tests.is_empty() {
             seen.any_tested = true;
             match event.clone().retain_rows(|change| tests.pass(selection, change, event, seen, buffer)) {
                 Ok(Some(narrowed)) => *event = narrowed,
@@ -271,65 +200,6 @@ impl Filter {
         }
         seen.any_row = true;
         true
-    }
-
-    fn plan(&mut self, table: &Arc<Table>) -> Option<&Tests> {
-        if !self.plans.get(&table.id()).is_some_and(|plan| Arc::ptr_eq(&plan.table, table)) {
-            if self.plans.len() >= MAX_TABLES {
-                self.plans.clear();
-            }
-            let tests = self.tests_for(table);
-            self.plans.insert(table.id(), Plan { table: Arc::clone(table), tests });
-        }
-        self.plans.get(&table.id())?.tests.as_ref()
-    }
-
-    #[cold]
-    fn tests_for(&mut self, table: &Table) -> Option<Tests> {
-        self.seen.any_table = true;
-        if !self.selection.names_match(table.database(), Some(table.name())) {
-            return None;
-        }
-        #[cfg(feature = "regex")]
-        let maxwell = self.regex_tests_for(table)?;
-        let Self { selection, seen, .. } = self;
-        seen.any_selected_table = true;
-        seen.any_unnamed |= table.columns().iter().any(|column| column.name().is_none());
-        let mut columns = Vec::new();
-        for (index, name) in selection.names.iter().enumerate() {
-            let by_position = || table.columns().get(name.strip_prefix('@')?.parse::<usize>().ok()?.checked_sub(1)?);
-            let column = table.column(name).or_else(by_position);
-            if column.is_some() {
-                seen.found.insert(index);
-            } else if !seen.found.contains(&index) {
-                seen.look_near(index, name, table);
-            }
-            columns.push(column);
-        }
-        for expression in selection.expressions() {
-            expression.misfits(&columns, &mut |index, misfit| {
-                let Some(Some(column)) = columns.get(index) else { return };
-                seen.notes.entry(Note::Misfit(index)).or_insert(invalid(misfit).in_table(table).in_column(column));
-            });
-        }
-        selection.expressions().all(|expression| expression.suits(&columns)).then(|| Tests {
-            columns: columns.iter().map(|column| column.map(|it| it.index())).collect(),
-            #[cfg(feature = "regex")]
-            maxwell,
-        })
-    }
-
-    #[cfg(feature = "regex")]
-    fn regex_tests_for(&mut self, table: &Table) -> Option<super::maxwell::MaxwellTests> {
-        if !self.selection.canal.admits([(table.database(), table.name()); 2]) {
-            return None;
-        }
-        let Some(maxwell) = &self.selection.maxwell else { return Some(Default::default()) };
-        if maxwell.lacks_names(table) {
-            let message = "a column rule was skipped, since the table's column names are not known; supply a schema";
-            self.seen.notes.entry(Note::SkippedRule).or_insert(invalid(message.to_owned()).in_table(table));
-        }
-        maxwell.tests_for(table)
     }
 
     /// Gives the new mistakes in the rules. An input that is followed may never end.

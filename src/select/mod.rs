@@ -11,6 +11,7 @@ mod glob;
 pub(crate) mod maxwell;
 mod moment;
 mod number;
+mod plan;
 mod span;
 mod statements;
 

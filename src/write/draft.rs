@@ -144,11 +144,20 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// The data of a `Query`. The database's name and the status variables must be short enough for their lengths.
-pub(super) fn query_data(thread_id: u32, status_vars: &[u8], database: &str, sql: &str) -> Vec<u8> {
-    let post_header = [&thread_id.to_le_bytes()[..], &[0, 0, 0, 0, database.len() as u8, 0, 0]].concat();
+/// The data of a `Query`, whose post-header is padded to `post_header_len`. The database's name and the status
+/// variables must be short enough for their lengths.
+pub(super) fn query_data(
+    post_header_len: u8,
+    thread_id: u32,
+    status_vars: &[u8],
+    database: &str,
+    sql: &str,
+) -> Vec<u8> {
     let status_len = (status_vars.len() as u16).to_le_bytes();
-    [&post_header[..], &status_len, status_vars, database.as_bytes(), &[0], sql.as_bytes()].concat()
+    let mut data = [&thread_id.to_le_bytes()[..], &[0, 0, 0, 0, database.len() as u8, 0, 0], &status_len].concat();
+    data.resize(data.len().max(post_header_len.into()), 0);
+    data.extend([status_vars, database.as_bytes(), &[0], sql.as_bytes()].concat());
+    data
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::Draft;
+use super::draft::query_data;
 use super::file::LogFile;
 use super::gtid::{LARGE_TRANSACTION, make_ordinary};
 use crate::change::{Change, ChangeKind, Control};
@@ -313,10 +314,7 @@ fn copy(event: &Event) -> Result<Draft<'_>> {
 
 /// A `BEGIN` or `COMMIT` that the input lacks.
 fn control_query(change: &Change, sql: &str) -> Draft<'static> {
-    const POST_HEADER_LEN: usize = 13;
-    let mut data = super::draft::query_data(change.transaction.thread_id().unwrap_or(0), &[], "", sql);
-    // The log's `Format_desc` is copied, and may announce a longer one.
-    let announced = usize::from(change.event.format().post_header_len(EventType::QUERY));
-    data.splice(POST_HEADER_LEN..POST_HEADER_LEN, vec![0; announced.saturating_sub(POST_HEADER_LEN)]);
+    let post_header_len = change.event.format().post_header_len(EventType::QUERY);
+    let data = query_data(post_header_len, change.transaction.thread_id().unwrap_or(0), &[], "", sql);
     Draft { flags: Header::SUPPRESS_USE, ..Draft::beside(&change.event, EventType::QUERY, data) }
 }

@@ -12,11 +12,11 @@ use self::draft::{Draft, Drafter, Image, MAY_CHANGE_NOTHING, NO_FOREIGN_KEY_CHEC
 use self::layout::Layout;
 use self::row::{GUARD, SETTINGS, Session};
 use self::triggers::Triggers;
-use super::per_table::PerTable;
 use super::{Encoder, Medium, Output};
 use crate::change::{Change, ChangeKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Operation, Rows};
+use crate::per_table::PerTable;
 
 /// Writes a script for the `mysql` client: INSERT, UPDATE and DELETE in their transactions, and the DDL.
 ///
@@ -85,7 +85,7 @@ impl SqlEncoder {
     }
 
     fn statements(&mut self, rows: Rows<'_>, session: &mut Session, out: &mut Output) -> Result<()> {
-        let (layout, operation) = (&*self.tables.get(&rows, Layout::new)?, rows.operation());
+        let (layout, operation) = (&*self.tables.for_rows(&rows, Layout::new)?, rows.operation());
         let drafter = Drafter { layout, operation, flags: flags(&rows), checks_old_values: false };
         let (mut old, mut new) = (Image::new(), Image::new());
         for change in rows.apply_json_diffs()? {

@@ -97,7 +97,7 @@ impl LogBuilder {
         if Control::of(sql.as_bytes()) != Control::Statement {
             return Err(invalid("a row begins a transaction, and `commit` ends it"));
         }
-        let (data, schema) = (query_data(1, STATUS_VARS, &self.database, sql), self.decoder.schema().clone());
+        let (data, schema) = (self.query(sql), self.decoder.schema().clone());
         self.read(&self.draft(EventType::QUERY, data.clone())).inspect_err(|_| *self.decoder.schema_mut() = schema)?;
         self.commit()?.begin(true);
         // A server flags these, since the database need not exist.
@@ -166,7 +166,7 @@ impl LogBuilder {
         let (map, rows) = self.encode(table, images).map_err(|error| error.in_table(table))?;
         if !std::mem::replace(&mut self.is_in_transaction, true) {
             self.begin(false);
-            let begin = self.draft(EventType::QUERY, query_data(1, STATUS_VARS, &self.database, "BEGIN"));
+            let begin = self.draft(EventType::QUERY, self.query("BEGIN"));
             self.file.write(&Draft { flags: Header::SUPPRESS_USE, ..begin })?;
         }
         let id = self.maps.iter().position(|known| *known == map).unwrap_or(self.maps.len()) as u64 + 1;
@@ -216,6 +216,11 @@ impl LogBuilder {
         let data = [&id[..], &[2], &[0; 16], &micros.to_le_bytes(), &VERSION.1.to_le_bytes()].concat();
         let gtid = self.draft(EventType::GTID, data);
         self.file.begin(Some(Draft { seconds: gtid.seconds.saturating_add(1), ..gtid }));
+    }
+
+    fn query(&self, sql: &str) -> Vec<u8> {
+        let [_, post_header_len, ..] = POST_HEADER_LENS;
+        query_data(post_header_len, 1, STATUS_VARS, &self.database, sql)
     }
 
     fn draft(&self, event_type: EventType, data: Vec<u8>) -> Draft<'static> {

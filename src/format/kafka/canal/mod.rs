@@ -28,8 +28,8 @@ use crate::change::{Change, ChangeKind, Checkpoint};
 use crate::error::Result;
 use crate::event::{Body, Event, Rows};
 use crate::format::encoder::unknown_setting;
-use crate::format::per_table::PerTable;
 use crate::format::{Draft, Encoder, Medium, Output, TimeZone};
+use crate::per_table::PerTable;
 use crate::position::GtidSet;
 
 const SETTINGS: [&str; 21] = [
@@ -174,7 +174,7 @@ impl CanalEncoder {
         if self.filters.drops_rows(rows.operation()) {
             return Ok(Fate::Ignored);
         }
-        let table = match self.tables.get(&rows, |table| Template::new(table, &self.routing, &self.filters))? {
+        let table = match self.tables.for_rows(&rows, |table| Template::new(table, &self.routing, &self.filters))? {
             Fate::Sent(table) => table,
             Fate::Ignored => return Ok(Fate::Ignored),
             Fate::System => return Ok(Fate::System),

@@ -22,8 +22,8 @@ use super::table::warn_of_system_table;
 use crate::change::{Change, ChangeKind};
 use crate::error::Result;
 use crate::event::{Operation, Rows};
-use crate::format::per_table::PerTable;
 use crate::format::{Encoder, Medium, Output, State};
+use crate::per_table::PerTable;
 
 /// Writes what Debezium's MySQL connector sends through Kafka Connect's JSON converter: an envelope for each row, with
 /// its topic and key, and tombstones.
@@ -69,7 +69,7 @@ impl DebeziumEncoder {
             warn_of_system_table(change.event(), out);
             return Ok(());
         }
-        let layout = tables.get(&rows, |table| Layout::new(table, connector(rows.event()), settings))?;
+        let layout = tables.for_rows(&rows, |table| Layout::new(table, connector(rows.event()), settings))?;
         envelope.start(change, database, name, settings);
         let counter = transactions.counter(database, name);
         let mut messages = RowMessages { settings, layout, envelope, counter, op, row: 0, latest, previous, out };

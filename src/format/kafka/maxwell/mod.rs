@@ -18,8 +18,8 @@ use super::table::{Fate, warn_of_system_table, warn_of_unnamed};
 use crate::change::{Change, ChangeKind};
 use crate::error::Result;
 use crate::event::Rows;
-use crate::format::per_table::PerTable;
 use crate::format::{Draft, Encoder, Medium, Output, State};
+use crate::per_table::PerTable;
 
 /// Writes the messages of Maxwell's Kafka producer, with its keys, topics and partitions.
 ///
@@ -53,7 +53,7 @@ impl MaxwellEncoder {
         let Self { settings, tables, scratch, .. } = self;
         Ok(
             match tables
-                .get(&rows, |table| Template::unless_left_out(table, change.event().format().server, settings))?
+                .for_rows(&rows, |table| Template::unless_left_out(table, change.event().format().server, settings))?
             {
                 Fate::Sent(table) if table.sends(rows.operation()) => {
                     Fate::Sent(scratch.fill(change, rows, table, settings))

@@ -14,8 +14,8 @@ use crate::change::{Change, ChangeKind};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Rows;
 use crate::format::encoder::unknown_setting;
-use crate::format::per_table::PerTable;
 use crate::format::{Draft, Encoder, Medium, Output, TimeZone};
+use crate::per_table::PerTable;
 
 const SETTINGS: [&str; 4] = ["cluster-id", "topic-name", "initial-commit-ts", "ignore-schemas"];
 const IGNORED_BY_DEFAULT: &str = "INFORMATION_SCHEMA,PERFORMANCE_SCHEMA,mysql";
@@ -91,8 +91,8 @@ impl TidbEncoder {
     /// Fills `mutations`, unless the table is ignored. The inner error is that of a row, and leaves the rows before it.
     fn fill(&mut self, rows: Rows<'_>) -> Result<Option<Result<()>>> {
         let Self { layouts, mutations, buffers, zone, ignored, .. } = self;
-        let layout =
-            layouts.get(&rows, |table| (!ignored.has(table.database())).then(|| Layout::new(table)).transpose())?;
+        let layout = layouts
+            .for_rows(&rows, |table| (!ignored.has(table.database())).then(|| Layout::new(table)).transpose())?;
         Ok(layout.as_ref().map(|layout| mutations.fill(rows, layout, zone, buffers)))
     }
 

@@ -7,28 +7,26 @@
 //! | `Transaction` | a `BEGIN` | the logged end, or an added `ROLLBACK` |
 //! | `Xa` | an `XA START` | the logged end alone |
 
+mod rows;
+mod statements;
+
+use self::rows::ends_statement;
 use super::binlog::{Binlog, put_base64};
 use super::load::Loads;
 use super::range::{Range, RangeSide};
+use super::refusal;
 use super::settings::{Base64, Settings};
 use super::xa::{Branch, Branches};
-use super::{client, refusal, rename};
-use crate::change::{Control, End, Role, Stage, Step, Transaction, is_dml};
+use crate::change::{End, Role, Stage, Step, Transaction};
 use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{AlterPhase, Body, Event, Query, Rows};
+use crate::event::{Body, Event};
+use crate::format::mysqlbinlog::MAX_DEFERRED;
 use crate::format::mysqlbinlog::events::{EventPrinter, put_offset};
-use crate::format::mysqlbinlog::{MAX_DEFERRED, comment, rows};
 use crate::scan::SelectedEvents;
-use crate::table::id_and_flags;
 use crate::write::Draft;
 
 const PART_SIZE: usize = 64 << 10;
-/// The errors of a statement that was killed, or cut off by a shutdown.
-const INTERRUPTIONS: [u16; 4] = [1053, 1317, 1927, 1969];
-/// MySQL 8.4's client sends a comment that starts a statement on its own, and after `CREATE TABLE ... START
-/// TRANSACTION` the server refuses that.
-const GLUE: &str = "/* The comments that follow are part of the next statement. */\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Open {
@@ -354,18 +352,7 @@ impl<'a> Pass<'a> {
     fn other_event(&mut self, step: Step, event: &Event) -> Result<()> {
         match event.body()? {
             Body::Query(query) => return self.query(step, event, &query),
-            Body::ExecuteLoadQuery(load) if !self.admits_statement(step, event, &load.query())? => {
-                self.loads.delete(load.file_id());
-                self.skip_statement(event);
-                return Ok(());
-            }
-            Body::ExecuteLoadQuery(load) => {
-                let sql = self.loads.sql(&load).or_else(|| self.is_for_reading().then(|| load.query().sql().to_vec()));
-                let sql = sql.ok_or_else(|| refusal("the data of this LOAD DATA is not in the input"))?;
-                self.statement(event, &load.query(), &sql)?;
-                put!(&mut self.out, "# file_id: ", load.file_id(), " \n");
-                return Ok(());
-            }
+            Body::ExecuteLoadQuery(load) => return self.load_data(step, event, &load),
             Body::Intvar(_) | Body::Rand(_) | Body::UserVar(_) => {
                 if self.variables.len() > MAX_DEFERRED {
                     self.out.append(&mut self.variables);
@@ -414,15 +401,6 @@ impl<'a> Pass<'a> {
         is_admitted
     }
 
-    fn admits_table(&mut self, step: Step, event: &Event) -> bool {
-        let Some(table) = event.table() else { return false };
-        let is_admitted = self.admits_database(table.database()) && step.role != Role::Unselected;
-        if !is_admitted {
-            self.warn_of_gtids(event);
-        }
-        is_admitted
-    }
-
     fn warn_of_gtids(&mut self, event: &Event) {
         let keeps_gtids = self.flavor == Flavor::MySql && !self.settings.skips_gtids && !self.is_for_reading();
         if keeps_gtids && !std::mem::replace(&mut self.has_warned_of_gtids, true) {
@@ -431,165 +409,4 @@ impl<'a> Pass<'a> {
             self.warn(event.pinpoint(Error::new(ErrorKind::InvalidArgument, message)));
         }
     }
-
-    fn table_map(&mut self, step: Step, event: &Event) -> Result<()> {
-        if !self.admits_table(step, event) {
-            return Ok(());
-        }
-        if !self.is_for_reading() {
-            if self.settings.base64 == Base64::Never {
-                return Err(refusal(
-                    "with --base64-output=never these rows would be left out; use decode-rows to read",
-                ));
-            }
-            if !self.has_format {
-                return Err(refusal("the input has no Format_desc, without which no server takes its rows"));
-            }
-            self.maps_size += event.as_bytes().len();
-            Binlog::check_size_of_maps(self.maps_size)?;
-        }
-        if self.writes_base64() {
-            let mut draft = Draft::of(event)?;
-            if let Some(name) = event.table().and_then(|table| self.settings.renames.0.get(table.database())) {
-                draft.rename_database(name)?;
-            }
-            self.binlog.add_context(&draft, true)?;
-        }
-        self.put_if_printing(event)
-    }
-
-    fn rows(&mut self, step: Step, event: &Event) -> Result<()> {
-        let is_last = ends_statement(event)?;
-        let is_admitted = self.admits_table(step, event);
-        self.has_change |= is_admitted;
-        if is_admitted
-            && let Some(rows) = event.rows()?
-            && self.print.is_some()
-        {
-            self.binlog.make_room(&mut self.out)?;
-            self.put_if_printing(event)?;
-            if self.writes_base64() {
-                self.binlog.add_rows(Draft::of(event)?, is_last)?;
-            }
-            if self.settings.verbosity > 0 {
-                self.describe(rows);
-            }
-        }
-        if is_last { self.end_statement() } else { Ok(()) }
-    }
-
-    /// The `###` lines. What is wrong with them does not touch the `BINLOG`, so it must not end the script.
-    fn describe(&mut self, rows: Rows<'_>) {
-        let (comments, database) = (&mut self.binlog.comments, self.settings.renames.apply(rows.table().database()));
-        if let Err(error) = rows::put_rows(rows, database, self.settings.verbosity > 1, comments) {
-            comment::put_lines("### ", [error.message().as_bytes()].into_iter(), &mut comments.bytes);
-            let error = Error::new(ErrorKind::InvalidValue, error.message().to_owned());
-            comments.invalid_values.push(rows.event().pinpoint(error));
-        }
-        comments.invalid_values.drain(..).for_each(&mut *self.warn);
-    }
-
-    fn end_statement(&mut self) -> Result<()> {
-        self.maps_size = 0;
-        self.binlog.end(&mut self.out)
-    }
-
-    fn query(&mut self, step: Step, event: &Event, query: &Query<'_>) -> Result<()> {
-        self.end_statement()?;
-        let control = Control::of(query.sql());
-        match control {
-            Control::Begin if query.sql() == b"BEGIN" => {
-                self.open = Open::Transaction;
-                self.out.append(&mut self.offsets);
-                return match self.print {
-                    Some(_) => self.printer.put_query(event, query, query.sql(), &mut self.out),
-                    None => Ok(()),
-                };
-            }
-            Control::Begin => self.open = Open::Transaction,
-            Control::XaStart(_) => self.open = Open::Xa,
-            Control::XaCommit(id) | Control::XaRollback(id) if !self.is_for_reading() => match self.branches.take(id) {
-                Some(Branch::Prepared) => {}
-                Some(Branch::Dropped) => return Ok(()),
-                None => {
-                    let message = "the script does not prepare this XA transaction, so the server must have it already";
-                    self.warn(event.pinpoint(Error::new(ErrorKind::PreparedXa, message)));
-                }
-            },
-            Control::Statement | Control::StatementThatBegins if !self.admits_statement(step, event, query)? => {
-                if control == Control::StatementThatBegins {
-                    put!(&mut self.out, "START TRANSACTION /* added by mysqlbinlog */ /*!*/;\n");
-                    self.open = Open::Transaction;
-                }
-                self.skip_statement(event);
-                return Ok(());
-            }
-            _ => {}
-        }
-        // MariaDB logs a two-phase ALTER when it starts too, and even if it fails.
-        if matches!(query.status_vars().alter_phase(), Some(AlterPhase::Start | AlterPhase::Rollback(_))) {
-            self.out.append(&mut self.offsets);
-            comment::put_lines("# ", query.sql().split(|&byte| byte == b'\n'), &mut self.out);
-            return Ok(());
-        }
-        self.statement(event, query, query.sql())?;
-        if control == Control::StatementThatBegins {
-            self.open = Open::Transaction;
-            self.binlog.glue = if self.is_for_reading() { "" } else { GLUE };
-            put!(&mut self.out, self.binlog.glue);
-        }
-        Ok(())
-    }
-
-    fn admits_statement(&mut self, step: Step, event: &Event, query: &Query<'_>) -> Result<bool> {
-        if !self.admits_database(&query.database().unwrap_or_default()) {
-            return Ok(false);
-        }
-        if self.range.has_table_rules && !self.is_for_reading() && is_dml(event) {
-            return Err(refusal("this change was logged as a statement, so tables and rows cannot be chosen from it"));
-        }
-        self.has_change |= step.role != Role::Unselected;
-        Ok(step.role != Role::Unselected)
-    }
-
-    fn skip_statement(&mut self, event: &Event) {
-        self.variables.clear();
-        self.warn_of_gtids(event);
-        if self.open == Open::Gtid {
-            put!(&mut self.out, "COMMIT /* added by mysqlbinlog *//*!*/;\n");
-        }
-    }
-
-    fn statement(&mut self, event: &Event, query: &Query<'_>, sql: &[u8]) -> Result<()> {
-        let dialect = client::dialect(event, query);
-        let sql = rename::in_sql(sql, dialect, &self.settings.renames)?;
-        if !self.is_for_reading() && self.checked.is_none() {
-            client::check(&sql, dialect)?;
-            self.check_outcome(event, query)?;
-        }
-        self.out.append(&mut self.offsets);
-        self.out.append(&mut self.variables);
-        self.printer.put_query(event, query, &sql, &mut self.out)
-    }
-
-    fn check_outcome(&mut self, event: &Event, query: &Query<'_>) -> Result<()> {
-        let code = query.error_code();
-        if INTERRUPTIONS.contains(&code) && !self.settings.is_forced {
-            return Err(refusal(
-                "this statement was killed part way, but a replay would finish it; -f prints it anyway",
-            ));
-        }
-        if code != 0 {
-            self.warn(event.pinpoint(refusal(format!("this statement failed part way with error {code}"))));
-        }
-        if !query.status_vars().undecoded().is_empty() && !std::mem::replace(&mut self.has_warned_of_settings, true) {
-            self.warn(event.pinpoint(refusal("this statement has session settings that are not known, and not set")));
-        }
-        Ok(())
-    }
-}
-
-fn ends_statement(rows: &Event) -> Result<bool> {
-    let (_, (_, flags)) = id_and_flags(rows.data(), rows.post_header_len())?;
-    Ok(flags & Rows::STATEMENT_END != 0)
 }
