@@ -298,6 +298,16 @@ fn label_that_a_dump_lost_is_its_number() {
 }
 
 #[test]
+fn label_that_the_logged_ddl_misstates_is_its_number() {
+    for case in SERVERS.map(|server| Case::new(server, "lost-labels")) {
+        let (run, selected) = (case.rows(""), case.selected());
+        assert_eq!(run.rows[..2], selected[..2]);
+        assert_eq!(Vec::from_iter(run.rows[2..].iter().map(|(_, row)| &row["e"])), [2; 3]);
+        assert_eq!(run.stderr.matches("is not fully described").count(), 3, "{}", run.stderr);
+    }
+}
+
+#[test]
 fn one_bad_label_leaves_the_others() {
     let case = Case::new("mariadb", "bad-label");
     assert_eq!(case.rows("").rows, case.selected());

@@ -1,4 +1,4 @@
-"""Captures logs with dumps from before, amid and after their DDL. Run it with no arguments.
+"""Captures logs with dumps from before, amid and after their DDL. Arguments pick cases by name.
 
 Each folder has the logs, the dumps, and `rows.json`: each inserted row as SELECT gave it, in order.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pymysql
@@ -98,6 +99,22 @@ CREATE TABLE mood (id INT PRIMARY KEY, e ENUM('🙂','ok','🙁'), s SET('ok','�
 INSERT INTO mood VALUES (1, 3, 3)
 INSERT INTO mood VALUES (2, 2, 1)
 """
+# The labels that the tables end up with are not those that the logged statements show.
+LOST_LABELS = """
+@log
+CREATE TABLE mood (id INT PRIMARY KEY, e ENUM('ok','🙂'))
+CREATE TABLE copied SELECT * FROM mood
+CREATE TABLE japanese (id INT PRIMARY KEY, e ENUM('ok','a\\\\')) CHARSET sjis
+ALTER TABLE japanese CONVERT TO CHARSET cp1251
+CREATE TABLE swedish (id INT PRIMARY KEY, e ENUM('ok','a[')) CHARSET latin1
+ALTER TABLE swedish CONVERT TO CHARSET swe7
+CREATE TABLE narrow (id INT PRIMARY KEY, e ENUM('ok','a[')) CHARSET swe7
+INSERT INTO copied VALUES (1, 1)
+INSERT INTO narrow VALUES (1, 2)
+INSERT INTO copied VALUES (2, 2)
+INSERT INTO japanese VALUES (1, 2)
+INSERT INTO swedish VALUES (1, 2)
+"""
 BAD_LABEL = """
 SET sql_mode = ''
 @log
@@ -128,6 +145,7 @@ CASES = {
     "if-not-exists": (ALL, IF_NOT_EXISTS),
     "indented": (ALL, INDENTED),
     "wide-labels": (["mysql84"], WIDE_LABELS),
+    "lost-labels": (ALL, LOST_LABELS),
     "bad-label": (["mariadb"], BAD_LABEL),
     "old-mode": (["mariadb"], UTF8.format("SET old_mode = ''")),
     "utf8-mode": (["mysql96"], UTF8.format("SET sql_mode = 'INTERPRET_UTF8_AS_UTF8MB4'")),
@@ -185,18 +203,15 @@ def capture(server: Server, folder: Path, steps: str) -> None:
 
 
 def main() -> None:
-    for name in [*ALL, "mysql96"]:
-        gtids = [] if name == "mariadb" else ["--gtid-mode=ON", "--enforce-gtid-consistency=ON"]
-        with Server(name, *gtids) as server:
-            for case, (servers, steps) in CASES.items():
-                if name in servers:
-                    shutil.rmtree(FOLDER / f"{name}-{case}", ignore_errors=True)
-                    if case == "indented" and name == "mysql57":
-                        # There `CREATE TABLE ... SELECT` cannot have a GTID.
-                        with Server(name) as anonymous:
-                            capture(anonymous, FOLDER / f"{name}-{case}", steps)
-                    else:
-                        capture(server, FOLDER / f"{name}-{case}", steps)
+    for case in sys.argv[1:] or CASES:
+        servers, steps = CASES[case]
+        for name in servers:
+            # On 5.7, `CREATE TABLE ... SELECT` cannot have a GTID.
+            has_gtids = name != "mariadb" and not (name == "mysql57" and "SELECT" in steps)
+            gtids = ["--gtid-mode=ON", "--enforce-gtid-consistency=ON"] if has_gtids else []
+            shutil.rmtree(FOLDER / f"{name}-{case}", ignore_errors=True)
+            with Server(name, *gtids) as server:
+                capture(server, FOLDER / f"{name}-{case}", steps)
 
 
 if __name__ == "__main__":

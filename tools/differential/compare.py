@@ -13,9 +13,15 @@ from tools.differential.blind_spots import MAY_BE_UNKNOWN
 from tools.differential.catalog import Json
 
 
-def _as_shown(column: Json) -> Json:
-    """information_schema is utf8mb3, so it shows a character outside the BMP as `?`."""
+def _as_shown(column: Json, shown: Json) -> Json:
+    """information_schema is utf8mb3, so it shows a character outside the BMP as `?`.
+
+    So does a CREATE TABLE that the server words itself, and such a label may be unknown to us.
+    """
     labels = [re.sub("[^\0-\uffff]", "?", label) for label in column["labels"]]
+    for index, (ours, theirs) in enumerate(zip(labels, shown.get("labels", []), strict=False)):
+        if ours == "\ufffd" and "?" in theirs:
+            labels[index] = theirs
     return {**column, "labels": labels}
 
 
@@ -33,7 +39,7 @@ def _table_faults(server: Json, ours: Json, may_be_unknown: str | None) -> Itera
     pairs.append(("columns", _names(server), _names(ours)))
     if _names(server) == _names(ours):
         for expected, column in zip(server["columns"], ours["columns"], strict=True):
-            found = _as_shown(column)
+            found = _as_shown(column, expected)
             pairs += [(f"{found['name']}: {f}", expected[f], found[f]) for f in expected]
     for what, expected, found in pairs:
         if expected != found and not (

@@ -33,12 +33,16 @@ pub(super) fn decode_label(label: &Label, column_charset: Option<Charset>) -> Op
 /// `CONVERT TO` leaves the bytes of labels as they are. Whether these still mean the same afterwards.
 pub(super) fn survive_conversion(labels: &[String], old: Option<Charset>, new: Option<Charset>) -> bool {
     let mut characters = labels.iter().flat_map(|label| label.chars());
-    let is_wide = |charset: Option<Charset>| charset.is_some_and(|charset| min_bytes_per_char(charset) > 1);
+    let is_its_ascii_byte = |character: char, charset: Option<Charset>| {
+        character.is_ascii() && charset.is_none_or(|it| min_bytes_per_char(it) == 1 && holds(it, character))
+    };
+    // There a backslash from another set becomes two bytes.
+    let is_sjis = old.is_some_and(|charset| charset.name() == "sjis");
     match (old.map(Charset::name), new.map(Charset::name)) {
         (Some(old), Some(new)) if old == new => true,
         (Some("utf8mb3" | "utf8mb4"), Some("utf8mb4" | "binary")) | (Some("ucs2"), Some("utf16")) => true,
         (Some("utf8mb4"), Some("utf8mb3")) | (Some("utf16"), Some("ucs2")) => characters.all(is_in_basic_plane),
-        _ => characters.all(|character| character.is_ascii() && !is_wide(old) && !is_wide(new)),
+        _ => characters.all(|it| is_its_ascii_byte(it, old) && is_its_ascii_byte(it, new) && !(is_sjis && it == '\\')),
     }
 }
 
@@ -58,7 +62,8 @@ fn holds(charset: Charset, character: char) -> bool {
     static REPERTOIRES: [OnceLock<BTreeSet<char>>; EAST_ASIAN.len()] = [const { OnceLock::new() }; EAST_ASIAN.len()];
     let repertoire = EAST_ASIAN.iter().zip(&REPERTOIRES).find(|(name, _)| **name == charset.name());
     match (charset.name(), repertoire) {
-        _ if character.is_ascii() => true,
+        // swe7 has letters in place of some punctuation.
+        (name, _) if character.is_ascii() && name != "swe7" => true,
         (_, Some((_, known))) => {
             let known = known.get_or_init(|| characters_of(charset));
             // It is empty without the feature that decodes these sets.

@@ -70,7 +70,8 @@ pub(super) fn column<'a>(input: Tokens<'a>, prelude: Prelude, clauses: &mut Clau
     let (at_type, name) = column_name(input)?;
     let (mut input, (mut definition, mut labels)) = data_type(at_type, name)?;
     // The server prints a definition with quoted names, and in utf8mb3.
-    labels.iter_mut().for_each(|label| label.may_be_garbled &= is_quoted && !session.is_log());
+    let is_printed = session.is_rewritten || is_quoted && !session.is_log();
+    labels.iter_mut().for_each(|label| label.may_be_garbled &= is_printed);
     let serial = at_type.at("SERIAL");
     let (mut nullable, mut zerofill) = (serial.then_some(false), false);
     let (mut primary, mut unique, mut foreign) = (false, serial, false);
