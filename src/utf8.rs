@@ -1,4 +1,4 @@
-//! UTF-8 validation, which most text passes through.
+//! The tests that most text passes through.
 
 /// `bytes` as a string, if they are valid UTF-8.
 #[inline(always)]
@@ -7,6 +7,11 @@ pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
     return smoothutf8::from_utf8(bytes);
     #[cfg(not(feature = "simdutf8"))]
     return str::from_utf8(bytes).ok();
+}
+
+/// Whether a terminal would act on the character, or show the text around it in another order.
+pub(crate) fn is_hidden(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Text of any length up to 64 bytes takes one of three paths, so few branches are mispredicted.

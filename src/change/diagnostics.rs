@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{is_dml, targets_of, tokens_of};
+use super::{hides_rows, targets_of, tokens_of};
 use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind};
 use crate::event::{Event, Query};
@@ -43,6 +43,8 @@ impl Diagnostics {
         }
         if self.warnings.len() < MAX_WARNINGS {
             self.warnings.push(warning);
+        } else if warning.kind() != ErrorKind::LimitExceeded {
+            self.warn(Error::new(ErrorKind::LimitExceeded, "there are further warnings, which are left out"));
         }
     }
 
@@ -83,7 +85,7 @@ impl Diagnostics {
         }
     }
 
-    /// Warns, once for each database, if a statement is DML, whose rows are not in the log.
+    /// Warns, once for each database, if a statement wrote rows that are not in the log.
     pub(crate) fn check_statement(&mut self, event: &Event, schema: Option<&Schema>) {
         macro_rules! message {
             ($cause:literal) => {
@@ -93,8 +95,8 @@ impl Diagnostics {
                 )
             };
         }
-        if is_dml(event)
-            && let Ok(Some(query)) = event.query()
+        if let Ok(Some(query)) = event.query()
+            && hides_rows(event, &query)
             && self.statement_logged.len() < MAX_WARNINGS
             && let database = query.database().map(Into::into)
             && !self.statement_logged.contains(&database)
@@ -112,6 +114,13 @@ impl Diagnostics {
             self.warn_at(event, ErrorKind::StatementLogged, message);
         }
     }
+}
+
+/// For a script that is made from pasted text.
+#[cfg(any(feature = "mysqlbinlog", feature = "sql"))]
+pub(crate) fn pasted_warning(event: &Event) -> Option<Error> {
+    let message = "of pasted text only the BINLOG blocks are read, so its DDL, statements and GTIDs are not seen";
+    (event.origin().kind == crate::event::LogKind::Pasted).then(|| Error::new(ErrorKind::StatementLogged, message))
 }
 
 fn is_versioned_by_id(event: &Event, query: &Query<'_>, schema: &Schema) -> bool {

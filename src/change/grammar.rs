@@ -12,7 +12,7 @@
 //! - After an `Absent` step the state is `Idle`, so showing the event again takes it.
 //! - An ordinary transaction allocates nothing.
 
-use super::{Control, Diagnostics, End, Role, Stage, Step, Transaction};
+use super::{Control, Diagnostics, End, Role, Stage, Step, Transaction, is_dml};
 use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{AlterPhase, Body, Event, Frame, GtidEvent, Incident, LogKind, Query, QueryContext, Rows, Xid};
@@ -367,6 +367,8 @@ impl Grammar {
 
     #[inline(never)]
     fn start_without_gtid(&mut self, event: &Event) {
+        // A transaction can span relay logs, so the input can start with its tail.
+        self.is_lost |= event.origin().kind == LogKind::RelayLog && self.first.offset() == 0 && needs_begin(event);
         self.start(event, None);
     }
 
@@ -443,7 +445,12 @@ impl Grammar {
 
     #[cold]
     fn give_up_damaged(&mut self, step: Step, diagnostics: &mut Diagnostics) -> Step {
-        let message = "these changes are part of a damaged transaction, so they do not count as committed";
+        let message = if self.first.origin().kind == LogKind::RelayLog {
+            "these changes are part of a damaged transaction, or of one that starts in an earlier relay log, so they \
+             do not count as committed"
+        } else {
+            "these changes are part of a damaged transaction, so they do not count as committed"
+        };
         diagnostics.warn(self.transaction.error(ErrorKind::Skipped, message));
         self.give_up(step)
     }
@@ -465,6 +472,13 @@ fn ends_transaction(event: &Event) -> bool {
         Ok(Body::Query(query)) => matches!(Control::of(query.sql()), Control::Commit | Control::Rollback),
         body => matches!(body, Ok(Body::Xid(_))),
     }
+}
+
+/// Whether its server logs this event only after a `BEGIN` or a GTID event.
+fn needs_begin(event: &Event) -> bool {
+    let is_savepoint = |sql| matches!(Control::of(sql), Control::Savepoint(_) | Control::RollbackTo(_));
+    event.format().server.version >= [5, 5, 0]
+        && event.query().is_ok_and(|query| query.is_none_or(|query| is_dml(event) || is_savepoint(query.sql())))
 }
 
 fn may_hold_changes(event: &Event) -> bool {

@@ -18,10 +18,12 @@ mod target;
 mod tracker;
 mod transaction;
 
+pub(crate) use self::diagnostics::Diagnostics;
+#[cfg(any(feature = "mysqlbinlog", feature = "sql"))]
+pub(crate) use self::diagnostics::pasted_warning;
 pub use change::{Change, ChangeKind};
 pub use checkpoint::Checkpoint;
 pub(crate) use control::Control;
-pub(crate) use diagnostics::Diagnostics;
 pub(crate) use grammar::{Grammar, incident_error};
 pub(crate) use progress::PreparedXa;
 pub use progress::Progress;

@@ -3,7 +3,7 @@
 use super::queue::CommitQueue;
 use super::reread::LogPaths;
 use crate::change::{Change, ChangeQueue, Checkpoint, Detail, Progress, Step};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::scan::{Scan, Scanner, Source};
 
 /// What came of filling the queues.
@@ -90,6 +90,7 @@ impl<S: Source> Driver<S> {
         match self.scanner.scan(&mut self.source) {
             Ok(Scan::Step(step)) => self.take(step).map(|()| Scan::Step(step)),
             scanned => {
+                self.committed.skips += u64::from(scanned.as_ref().is_err_and(|it| it.kind() == ErrorKind::Skipped));
                 if self.scanner.is_done() && !was_done && !self.uncommitted {
                     self.committed.prepared.warn_of_all(&mut self.scanner.diagnostics);
                 }

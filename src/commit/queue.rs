@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use super::buffer::{Held, TransactionBuffer};
 use super::reread::LogPaths;
-use super::xa::PreparedSet;
+use super::xa::{Prepare, PreparedSet};
 use crate::change::{Change, ChangeKind, Detail, End, HeldAs, Role, Stage, Step, Transaction};
 use crate::error::{ErrorKind, Result};
 use crate::event::Event;
@@ -31,6 +31,8 @@ enum Delivery {
 pub(super) struct CommitQueue {
     buffer: TransactionBuffer,
     pub(super) prepared: PreparedSet,
+    /// How often salvage has skipped something.
+    pub(super) skips: u64,
     delivery: Delivery,
     /// That of the last delivery. It is used again once its changes are gone.
     transaction: Arc<Transaction>,
@@ -43,6 +45,7 @@ impl CommitQueue {
         Self {
             buffer: TransactionBuffer::new(logs),
             prepared: PreparedSet::default(),
+            skips: 0,
             delivery: Delivery::Idle,
             transaction: Arc::new(Transaction::around(&Event::placeholder())),
             sql: Arc::new(Event::placeholder()),
@@ -89,15 +92,18 @@ impl CommitQueue {
         let completed = transaction.xa_id().filter(|_| transaction.completes_xa);
         scanner.diagnostics.is_eventful |= end == End::Prepare || completed.is_some();
         match (end, completed) {
-            (End::Prepare, _) => self.prepared.add(transaction, &mut self.buffer, limits)?,
-            (End::Commit, Some(id)) if is_wanted => {
+            (End::Prepare, _) => {
+                self.prepared.add(transaction, Prepare { is_wanted, skips: self.skips }, &mut self.buffer, limits)?;
+            }
+            (End::Commit, Some(id)) => {
                 self.buffer.clear();
-                if !self.prepared.take(id, Some(&mut self.buffer), limits)? {
-                    let message =
-                        format!("XA transaction {id} was prepared before the input starts, so its changes are missing");
-                    scanner.diagnostics.warn_at(&scanner.event, ErrorKind::PreparedXa, message);
+                let prepare = self.prepared.take(id, is_wanted.then_some(&mut self.buffer), limits)?;
+                if let Some((kind, doubt)) = self.doubt_about_commit(prepare, is_wanted) {
+                    scanner.diagnostics.warn_at(&scanner.event, kind, format!("XA transaction {id} {doubt}"));
                 }
-                return self.deliver(step, scanner);
+                if is_wanted {
+                    return self.deliver(step, scanner);
+                }
             }
             (_, Some(id)) => _ = self.prepared.take(id, None, limits)?,
             (End::Rollback, None) if is_wanted => self.buffer.roll_back(&scanner.event, &mut scanner.diagnostics),
@@ -105,6 +111,25 @@ impl CommitQueue {
         }
         self.buffer.clear();
         Ok(())
+    }
+
+    fn doubt_about_commit(&self, prepare: Option<Prepare>, is_wanted: bool) -> Option<(ErrorKind, &'static str)> {
+        use ErrorKind::{Ambiguous, InvalidArgument, PreparedXa};
+        Some(match prepare {
+            Some(prepare) if prepare.is_wanted && !is_wanted => {
+                (InvalidArgument, "is left out, as its changes go with this commit, and only its prepare is selected")
+            }
+            _ if !is_wanted => return None,
+            None if self.skips == 0 => (PreparedXa, "was prepared before the input starts, so its changes are missing"),
+            None => {
+                (PreparedXa, "was prepared before the input starts or in a skipped part, so its changes are missing")
+            }
+            Some(prepare) if prepare.skips < self.skips => (
+                Ambiguous,
+                "was prepared before a skipped part; if its id was used again there, these are not its changes",
+            ),
+            Some(_) => return None,
+        })
     }
 
     #[inline(always)]

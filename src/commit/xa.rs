@@ -26,6 +26,15 @@ const FILE_SIZE: u64 = 256 << 20;
 struct Waiting {
     position: (Option<String>, u64),
     events: Events,
+    prepare: Prepare,
+}
+
+/// How a transaction's prepare was read.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Prepare {
+    pub(super) is_wanted: bool,
+    /// How often salvage had skipped something by then.
+    pub(super) skips: u64,
 }
 
 #[derive(Debug)]
@@ -54,12 +63,18 @@ pub(super) struct PreparedSet {
 
 impl PreparedSet {
     /// Takes the events out of `buffer`.
-    pub(super) fn add(&mut self, xa: &Transaction, buffer: &mut TransactionBuffer, limits: &Limits) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        xa: &Transaction,
+        prepare: Prepare,
+        buffer: &mut TransactionBuffer,
+        limits: &Limits,
+    ) -> Result<()> {
         if self.by_id.len() >= limits.prepared_xa {
             return Err(Error::limit("the number of prepared XA transactions", "prepared_xa", limits.prepared_xa));
         }
         let id = xa.xa_id().unwrap_or_default();
-        self.insert(id, (xa.file().map(Into::into), xa.offset()), buffer, limits)?;
+        self.insert(id, (xa.file().map(Into::into), xa.offset()), prepare, buffer, limits)?;
         self.unsaved.insert(id.to_owned());
         Ok(())
     }
@@ -68,6 +83,7 @@ impl PreparedSet {
         &mut self,
         id: &str,
         position: (Option<String>, u64),
+        prepare: Prepare,
         buffer: &mut TransactionBuffer,
         limits: &Limits,
     ) -> Result<()> {
@@ -77,7 +93,7 @@ impl PreparedSet {
             buffer.len() <= MAX_EACH_IN_MEMORY && self.memory + buffer.len() as usize <= limits.held_in_memory;
         let events =
             if is_small || !cfg!(feature = "tempfile") { self.keep(buffer)? } else { self.spill(buffer, limits)? };
-        self.by_id.insert(id.to_owned(), Waiting { position, events });
+        self.by_id.insert(id.to_owned(), Waiting { position, events, prepare });
         Ok(())
     }
 
@@ -109,9 +125,14 @@ impl PreparedSet {
         Ok(Events::InFile(number, start..spill.flush()?))
     }
 
-    /// Forgets a transaction, and puts its events in `buffer` if there is one. False if it is not prepared.
-    pub(super) fn take(&mut self, id: &str, buffer: Option<&mut TransactionBuffer>, limits: &Limits) -> Result<bool> {
-        let Some(Waiting { events, .. }) = self.by_id.remove(id) else { return Ok(false) };
+    /// Forgets a transaction, and puts its events in `buffer` if there is one. `None` if it is not prepared.
+    pub(super) fn take(
+        &mut self,
+        id: &str,
+        buffer: Option<&mut TransactionBuffer>,
+        limits: &Limits,
+    ) -> Result<Option<Prepare>> {
+        let Some(Waiting { events, prepare, .. }) = self.by_id.remove(id) else { return Ok(None) };
         if !self.unsaved.remove(id) {
             self.saved.remove(id);
         }
@@ -125,7 +146,7 @@ impl PreparedSet {
                 self.files.retain(|_, file| file.transactions > 0);
             }
         }
-        Ok(true)
+        Ok(Some(prepare))
     }
 
     pub(super) fn warn_of_all(&self, diagnostics: &mut Diagnostics) {
@@ -157,7 +178,7 @@ impl PreparedSet {
             for event in &xa.events {
                 buffer.push(&restorer.restore(event)?, event.role, &options.limits)?;
             }
-            self.insert(&xa.id, xa.position.clone(), &mut buffer, &options.limits)?;
+            self.insert(&xa.id, xa.position.clone(), Prepare::default(), &mut buffer, &options.limits)?;
             buffer.clear();
         }
         self.saved = saved.clone();

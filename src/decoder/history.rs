@@ -26,7 +26,7 @@ pub(super) struct History {
     has_withheld: bool,
     evidence: Evidence,
     /// For the next event.
-    warnings: Vec<Error>,
+    pub(super) warnings: Vec<Error>,
 }
 
 /// Where the schema holds: `None` at the start, and `Some(None)` at the end.

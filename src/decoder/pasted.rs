@@ -4,7 +4,7 @@ use bytes::Bytes;
 
 use super::Decoder;
 use super::checksum::Checksum;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::event::{Body, Event};
 use crate::options::Options;
 
@@ -15,6 +15,11 @@ impl Decoder {
         let has_crc = sample.iter().any(|event| shows_checksums(event))
             || self.count_sound(sample, true) > self.count_sound(sample, false);
         self.framer.start_pasted(has_crc);
+    }
+
+    /// Gives the next event a warning.
+    pub(crate) fn warn(&mut self, warning: Error) {
+        self.history.warnings.push(warning);
     }
 
     pub(crate) fn largest_event(&self) -> usize {

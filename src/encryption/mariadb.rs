@@ -34,7 +34,8 @@ enum Mode {
 
 pub(crate) struct EventCipher {
     nonce: [u8; NONCE_LEN],
-    /// The file does not record the mode, and several files of keys can have the id. The first event leaves one.
+    /// The file does not record the mode, and several files of keys can have the id. Decrypting the first event
+    /// picks the right one.
     candidates: Vec<(Aes, Mode)>,
     is_confirmed: bool,
 }

@@ -27,7 +27,7 @@ impl Header {
     pub(crate) const LEN: usize = 19;
     pub(crate) const FLAGS_AT: usize = 17;
     pub(crate) const IN_USE: u16 = 0x01;
-    #[cfg(feature = "write")]
+    /// The statement's database need not exist.
     pub(crate) const SUPPRESS_USE: u16 = 0x08;
     const ARTIFICIAL: u16 = 0x20;
     const RELAY_LOG: u16 = 0x40;

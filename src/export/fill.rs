@@ -10,6 +10,9 @@ use crate::event::{Image, RowVisitor, Rows};
 use crate::table::Column;
 use crate::value::{Date, Value, put_hex};
 
+/// A column that was not logged takes no room in an event, and 8 bytes in a batch, of which this counts half.
+const MAX_ABSENT_BYTES: usize = 128 << 20;
+
 /// Why a value is not written as it is.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cause {
@@ -184,6 +187,12 @@ impl<'a> RowVisitor<'a> for Filler<'a, '_> {
     #[inline(always)]
     fn end_row(&mut self) -> Result<()> {
         self.end_image();
+        if self.absent.data.len() > MAX_ABSENT_BYTES {
+            return Err(Error::new(
+                ErrorKind::LimitExceeded,
+                "the event has too many rows that lack columns to export",
+            ));
+        }
         self.is_in_image = false;
         self.filled.changes += 1;
         Ok(())

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::utf8::is_hidden;
 
 /// The usual limit on the bytes in a file's name.
 const MAX_NAME: usize = 255;
@@ -38,12 +39,12 @@ pub(super) fn name(database: &str, table: &str) -> String {
     name
 }
 
-/// Percent-encodes separators, wildcards, what Windows forbids, and the `=` of a Hive partition.
+/// Percent-encodes separators, wildcards, hidden characters, those that Windows forbids, and the `=` of a Hive partition.
 fn escaped(name: &str) -> String {
     let mut text = String::from(if name.is_empty() { "%" } else { "" });
     for (at, character) in name.char_indices() {
         let ends_in_space = character == ' ' && at + 1 == name.len();
-        if character.is_control() || r#"%./\:*?"<>|=[]{}"#.contains(character) || ends_in_space {
+        if is_hidden(character) || r#"%./\:*?"<>|=[]{}"#.contains(character) || ends_in_space {
             for byte in character.encode_utf8(&mut [0; 4]).bytes() {
                 let _ = write!(text, "%{byte:02X}");
             }

@@ -178,6 +178,8 @@ impl Export {
         let mut largest = Vec::from_iter(tables.iter().map(|(key, table)| (Reverse(table.memory()), key.clone())));
         largest.sort_unstable();
         for (Reverse(held), key) in largest {
+            // Another table's failure must not cost this one its part.
+            context.writer.wait()?;
             let Entry::Occupied(mut entry) = tables.entry(key) else { continue };
             *memory -= held;
             if entry.get().is_worth_a_row_group() {
@@ -227,17 +229,17 @@ impl std::fmt::Debug for Export {
     }
 }
 
-/// The warning for DDL that removes rows, which a reader of the export would take to be still there.
-fn unlogged_rows(change: &Change) -> Option<Error> {
-    use Effect::*;
-    let removes_rows = |effect: &Effect| {
-        matches!(
-            effect,
-            DatabaseDropped | TableDropped(_) | Truncated | PartitionsEmptied(_) | PartitionExchanged { .. }
-        )
-    };
-    let ddl = change.schema_changes().iter().find(|ddl| ddl.effects.iter().any(removes_rows))?;
-    let name = ddl.table.as_ref().map_or_else(|| ddl.database.clone(), |table| format!("{}.{table}", ddl.database));
-    let message = format!("DDL removes any rows of {name} without logging them, so the export has no deletes for them");
-    Some(change.event().pinpoint(Error::new(ErrorKind::StatementLogged, message)))
+/// The warnings for DDL that removes or replaces rows, which a reader of the export would take to be still there.
+fn unlogged_rows(change: &Change) -> impl Iterator<Item = Error> {
+    change.schema_changes().iter().filter_map(|ddl| {
+        let name = ddl.table.as_ref().map_or_else(|| ddl.database.clone(), |table| format!("{}.{table}", ddl.database));
+        let message = if ddl.effects.iter().any(Effect::removes_rows) {
+            format!("DDL removes any rows of {name} without logging them, so the export has no deletes for them")
+        } else if ddl.before.is_some() && ddl.effects.contains(&Effect::Unknown) {
+            format!("DDL may change the rows of {name} without logging them, which the export does not show")
+        } else {
+            return None;
+        };
+        Some(change.event().pinpoint(Error::new(ErrorKind::StatementLogged, message)))
+    })
 }

@@ -17,8 +17,8 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    /// Writes a full batch, and leaves the spare one in its place. It does so with no second thread too, so that
-    /// memory, and with it the row groups, come out the same.
+    /// Writes a full batch, and leaves the spare one in its place. It does so on one thread too, so that memory
+    /// use and row groups do not depend on the number of threads.
     pub(super) fn write_full(&mut self, part: &mut Part, batch: &mut Batch) -> Result<()> {
         self.wait()?;
         let write = part.writing(mem::replace(batch, mem::take(&mut self.spare)));

@@ -4,12 +4,10 @@ use std::io::Write;
 
 use crate::codes::{EventType, Flavor};
 use crate::error::Result;
-use crate::event::{AlterPhase, Body, Event, GtidEvent, Intvar, Query, UserValue};
+use crate::event::{AlterPhase, Body, Event, GtidEvent, Header, Intvar, Query, UserValue};
 use crate::server::Server;
 use crate::value::{Charset, Collation, Value};
 
-/// In a `Query` event's header: the statement does not depend on the default database.
-pub(super) const SUPPRESS_USE: u16 = 0x08;
 const LOST_EVENTS: u16 = 1;
 pub(super) const ROWS_FLAGS: [(u16, &str); 5] = [
     (0x01, "STMT_END_F"),
@@ -53,7 +51,7 @@ pub fn write_event_info(event: &Event, out: &mut Vec<u8>) -> Result<()> {
         },
         Body::Query(query) => {
             let vars = query.status_vars();
-            if event.header().flags() & SUPPRESS_USE == 0 {
+            if event.header().flags() & Header::SUPPRESS_USE == 0 {
                 use_database(&query, out);
             }
             if server.is_mariadb() && server.version >= [10, 11, 0] {

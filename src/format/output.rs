@@ -110,7 +110,8 @@ impl Output {
         &self.invalid_values
     }
 
-    /// One for each rows event that was left out, as its table is a system table or has no column names.
+    /// One for each rows event that was left out, as its table is a system table or has no column names. In SQL, what
+    /// may make the script fail or lack changes.
     pub fn warnings(&self) -> &[Error] {
         &self.warnings
     }

@@ -37,6 +37,8 @@ pub(super) struct Blocks {
     largest_event: usize,
     has_event: bool,
     is_mysqlbinlog_output: bool,
+    /// The line of the first statement that takes back changes after a block.
+    rollback: Option<u64>,
 }
 
 impl Blocks {
@@ -50,6 +52,7 @@ impl Blocks {
             largest_event,
             has_event: false,
             is_mysqlbinlog_output: false,
+            rollback: None,
         }
     }
 
@@ -75,6 +78,11 @@ impl Blocks {
             // A statement also starts after another, after a prompt and in Markdown.
             (_, b'\n' | b'\r') | (State::Text, b';' | b'>' | b'`') => {
                 self.is_mysqlbinlog_output |= self.head.starts_with(b"###") || self.head.starts_with(b"#AT");
+                // The tools' own `ROLLBACK` has a comment after it.
+                let starts = |start: &[u8]| self.head.starts_with(start);
+                if self.has_event && (self.head == b"ROLLBACK" || starts(b"ROLLBACKTO") || starts(b"XAROLLBACK")) {
+                    self.rollback.get_or_insert(self.line);
+                }
                 self.head.clear();
                 self.state = State::Text;
             }
@@ -148,6 +156,11 @@ impl Blocks {
             State::FirstFragment => Ok(()),
             _ => self.expect_whole("the block ends inside an event"),
         }
+    }
+
+    pub(super) fn rollback_warning(&self) -> Option<Error> {
+        let message = "rows in pasted text count as committed, even those that this rolls back; give the binlog itself";
+        Some(Error::new(ErrorKind::Unfinished, format!("line {}: {message}", self.rollback?)))
     }
 
     pub(super) fn finish(&self) -> Result<()> {

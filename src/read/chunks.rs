@@ -21,10 +21,10 @@ impl Buffers {
         let mut buffer = free.and_then(|bytes| bytes.try_into_mut().ok()).unwrap_or_else(aligned_buffer);
         let len = read_once(source, &mut buffer)?;
         let buffer = buffer.freeze();
-        // A few bytes from a pipe are copied, so that an event that is kept does not keep a whole buffer.
         let chunk = buffer.slice(..len);
         self.0.truncate(SPARE_BUFFERS - 1);
         self.0.push_front(buffer);
+        // A few bytes from a pipe are copied, so that an event that is kept does not keep a whole buffer.
         Ok(if len < CHUNK_SIZE / 4 { Bytes::copy_from_slice(&chunk) } else { chunk })
     }
 }

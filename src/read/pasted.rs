@@ -23,6 +23,7 @@ pub(super) struct Pasted {
     piece: Vec<u8>,
     events: VecDeque<Bytes>,
     has_started: bool,
+    has_warned: bool,
     /// How the text ended. An error waits until the events before it have been given.
     end: Option<Result<(), Error>>,
 }
@@ -35,6 +36,7 @@ impl Pasted {
             piece: Vec::new(),
             events: VecDeque::new(),
             has_started: false,
+            has_warned: false,
             end: None,
         })
     }
@@ -50,6 +52,15 @@ impl Pasted {
             self.has_started = true;
         }
         if self.has_started {
+            if let Some(warning) = self.blocks.rollback_warning().filter(|_| !self.has_warned) {
+                // A warning needs an event to go with. After the last, it has to be the end of the text.
+                self.has_warned = !self.events.is_empty();
+                if self.has_warned {
+                    decoder.warn(warning);
+                } else if matches!(self.end, Some(Ok(()))) {
+                    self.end = Some(Err(warning));
+                }
+            }
             self.events.drain(..).for_each(|event| decoder.push(event));
         }
         Ok(true)

@@ -1,7 +1,9 @@
 //! The stretch of the log that a selection covers: by position, time, GTID and server.
 
+use super::cursor::Cursor;
 use super::position_watch::{PositionWatch, Side};
 use crate::change::Transaction;
+use crate::codes::EventType;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
 use crate::position::GtidSet;
@@ -29,6 +31,8 @@ pub(super) struct Bounds {
     /// Whether it is not left out, and the start has been reached.
     is_wanted: bool,
     has_passed_stop_time: bool,
+    /// Whether a file after the stop position's came before that position did.
+    has_missed_stop: bool,
     is_stopped: bool,
 }
 
@@ -52,8 +56,10 @@ impl Bounds {
         Self { start: None, stop: None, include_gtids, exclude_gtids, server_ids, has_passed_stop_time: false, ..*self }
     }
 
-    pub(super) fn join(&mut self, fork: &Self) {
+    /// `last` is the fork's last event.
+    pub(super) fn join(&mut self, fork: &Self, last: &Event) {
         self.has_passed_stop_time |= fork.has_passed_stop_time;
+        self.stop.iter_mut().for_each(|stop| _ = stop.see(last));
     }
 
     /// The stop position, if it is in the current file.
@@ -108,8 +114,9 @@ impl Bounds {
         if starts {
             (self.start, self.is_wanted) = (None, !self.is_left_out);
         }
-        self.is_stopped |=
-            self.stop.as_mut().is_some_and(|stop| matches!(stop.see(event), Side::Passed | Side::Missed));
+        let side = self.stop.as_mut().map(|stop| stop.see(event));
+        self.has_missed_stop = side == Some(Side::Missed);
+        self.is_stopped |= matches!(side, Some(Side::Passed | Side::Missed));
         Ok(starts)
     }
 
@@ -148,10 +155,13 @@ impl Bounds {
         self.wants_time(time)
     }
 
-    /// Decides on an event that is part of no transaction.
-    pub(super) fn judge_stray(&mut self, event: &Event) {
-        self.is_left_out =
-            !self.is_started() || self.include_gtids.is_some() || !self.wants_time(event.header().time());
+    /// Decides on an event that is part of no transaction. `passed` has the transactions before it.
+    pub(super) fn judge_stray(&mut self, event: &Event, passed: &GtidSet) {
+        // An Incident stands for changes that have no GTID, so it counts while a selected one is still to come.
+        let is_among = |gtids: &GtidSet| event.event_type() == EventType::INCIDENT && !gtids.is_subset(passed);
+        self.is_left_out = !self.is_started()
+            || !self.include_gtids.as_ref().is_none_or(is_among)
+            || !self.wants_time(event.header().time());
         self.is_wanted = !self.is_left_out;
     }
 
@@ -167,6 +177,23 @@ impl Bounds {
             return false;
         }
         self.start_time.is_none_or(|start| time >= start)
+    }
+
+    /// What shows, once reading has ended, that the stop position or the GTIDs may be meant for another input.
+    pub(super) fn warnings(&self, cursor: &Cursor) -> Vec<Error> {
+        let (include, exclude) = (self.include_gtids.as_ref(), self.exclude_gtids.as_ref());
+        let mut warnings = cursor.reach().warnings(include, exclude, !self.is_stopped);
+        let Some(stop) = &self.stop else { return warnings };
+        if !stop.is_reached() && (self.has_missed_stop || !self.is_stopped) {
+            let cause = not_found(stop);
+            let message = format!("the stop is not reached: {}", cause.message());
+            warnings.push(cause.reworded(ErrorKind::BadPosition, message));
+        } else if let Some(start) = self.start.as_ref().filter(|_| stop.is_reached()) {
+            let (start, stop) = (start.target(), stop.target());
+            let message = format!("nothing is selected, since the start, {start}, is not before the stop, {stop}");
+            warnings.push(Error::new(ErrorKind::BadPosition, message));
+        }
+        warnings
     }
 
     /// Says that the input has ended, which it must not have done before the start position.

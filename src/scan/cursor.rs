@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use std::sync::Arc;
 
 use super::bounds::Bounds;
+use super::reach::Reach;
 use super::top_set::{Before, Coverage};
 use crate::change::{Checkpoint, Diagnostics, End, Grammar, Transaction};
 use crate::codes::EventType;
@@ -29,7 +30,8 @@ pub(super) struct Cursor {
     current: Option<FileStart>,
     /// A file whose GTID set has yet to come.
     next: Option<FileStart>,
-    /// The set at the top of the last binlog.
+    /// The sets at the top of the first binlog and of the last.
+    first_top: Option<GtidSet>,
     top: Option<GtidSet>,
     /// Whether the latest transaction came after that set, and was not given up.
     has_passed_latest: bool,
@@ -57,6 +59,10 @@ impl Cursor {
 
     pub(super) fn gtids(&self) -> &GtidSet {
         &self.gtids
+    }
+
+    pub(super) fn reach(&self) -> Reach<'_> {
+        Reach { earlier: self.first_top.as_ref(), passed: &self.gtids }
     }
 
     pub(super) fn has_boundary(&self) -> bool {
@@ -154,7 +160,7 @@ impl Cursor {
         match event.body()? {
             Body::Rotate(rotate) => {
                 self.is_in_file = false;
-                // That lets the file before be purged. A relay log holds its source's `Rotate` events too.
+                // Moving on lets this file be purged. A relay log also holds its source's `Rotate`, which does not count.
                 if is_between
                     && (diagnostics.fault.is_none() || goes_on)
                     && !event.header().is_artificial()
@@ -175,7 +181,7 @@ impl Cursor {
         let top = event.top_set().transpose()?;
         let before = match event.origin().kind {
             LogKind::Binlog => Some(self.before(grammar.transaction())),
-            // A stream can go back. Without a checkpoint, nothing says what the server was asked to leave out.
+            // A stream is checked only against a checkpoint: the server may have been asked to skip any GTIDs.
             LogKind::Stream if self.holds_ground => {
                 Some(Before { top: None, last: None, is_closed: true, ..self.before(grammar.transaction()) })
             }
@@ -185,7 +191,7 @@ impl Cursor {
             finding.report(event, bounds.keeps_checkpoints, diagnostics);
         }
         if diagnostics.fault.is_some() && !goes_on {
-            // A checkpoint that had this file's time would claim to hold its set too.
+            // Forget the file's time: on resuming, it would imply that the checkpoint has the file's GTID set.
             self.current.take_if(|current| current.name.as_deref() == event.file());
             return Ok(());
         }
@@ -214,6 +220,9 @@ impl Cursor {
     }
 
     fn take_top(&mut self, top: GtidSet) {
+        if self.gtids.is_empty() {
+            self.first_top.get_or_insert_with(|| top.clone());
+        }
         self.gtids = self.gtids.union(&top);
         (self.coverage, self.top, self.has_passed_latest) = (Coverage::Whole, Some(top), false);
         self.passed_over = None;

@@ -22,7 +22,7 @@ impl Reader {
     /// Finds a transaction. Its [`file`](Transaction::file) and [`offset`](Transaction::offset) are a safe place to
     /// start reading. Call it before the first event is read.
     ///
-    /// A GTID or a position goes straight to its file, except in relay logs. A time reads from the start, since
+    /// A GTID or a position goes straight to its file, except in relay logs and encrypted logs. A time reads from the start, since
     /// times can go backwards.
     ///
     /// ```
@@ -82,7 +82,7 @@ impl Reader {
         loop {
             match scanner.scan(&mut self) {
                 Ok(Scan::Step(step)) => {
-                    // A step that also ends its transaction has no GTID to add.
+                    // If the step also ends its transaction, that has no GTID, so the set is still the one before it.
                     if step.starts && keeps_gtids {
                         gtids_before.clone_from(scanner.gtids());
                     }

@@ -5,6 +5,7 @@ mod cursor;
 mod locate;
 mod overlap;
 mod position_watch;
+mod reach;
 mod resumption;
 mod scanner;
 mod search;

@@ -18,7 +18,7 @@ use super::resumption::Resumption;
 use super::{Fetch, Source};
 use crate::change::{Checkpoint, Diagnostics, Grammar, Role, Stage, Step};
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Body, Event};
+use crate::event::{Body, Event, LogKind};
 use crate::options::Options;
 use crate::position::{GtidSet, Position};
 use crate::read::{Ranges, Reader};
@@ -53,13 +53,14 @@ pub(crate) struct Scanner {
     pub(crate) filter: Filter,
     bounds: Bounds,
     cursor: Cursor,
-    /// After a checkpoint, files have the first and pushed bytes the second.
+    /// Set on resuming: `resumption` for files, and `overlap` for pushed bytes.
     resumption: Option<Box<Resumption>>,
     overlap: Option<Box<Overlap>>,
     phase: Phase,
     /// Whether a position or a checkpoint lies ahead, or the cursor has yet to start, so that each event is looked at.
     is_near_position: bool,
-    /// Whether every step has to be followed up: near a position, with a stop time or a filter, or before a fault.
+    /// Whether every step has to be followed up: near a position, before a fault, with a stop time, a filter or
+    /// salvage, and in a relay log.
     follows_all: bool,
     is_resumed: bool,
     /// Whether reading goes on after a fault, for a caller that looks at events and not at their outcome.
@@ -139,6 +140,12 @@ impl Scanner {
     /// The transactions that have ended.
     pub(crate) fn gtids(&self) -> &GtidSet {
         self.cursor.gtids()
+    }
+
+    /// The GTIDs that the input has spanned, and whether that is all of it.
+    #[cfg(feature = "mysqlbinlog")]
+    pub(super) fn reach(&self) -> (super::reach::Reach<'_>, bool) {
+        (self.cursor.reach(), self.is_done() && !self.bounds.is_stopped())
     }
 
     /// Whether the last step is in the selected stretch of the log.
@@ -320,7 +327,7 @@ impl Scanner {
     #[inline(never)]
     fn follow_up(&mut self, mut role: Role, stage: Stage, options: &Options) -> Role {
         if stage == Stage::Between {
-            self.bounds.judge_stray(&self.event);
+            self.bounds.judge_stray(&self.event, self.cursor.gtids());
         }
         match role {
             Role::Absent => {
@@ -337,7 +344,20 @@ impl Scanner {
             }
             _ if self.filter.has_rules() && !self.is_admitted(role) => role = Role::Unselected,
             Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event, Some(&options.schema)),
+            // Whoever decodes the rows would find the damage only after the transaction's earlier changes were given.
+            Role::Rows | Role::RowsWithSql if options.salvage => {
+                let framing =
+                    self.event.rows().and_then(|rows| rows.iter().flatten().try_for_each(|row| row.map(drop)));
+                if let Some(fault) = framing.err().filter(|fault| fault.kind() == ErrorKind::Malformed) {
+                    self.diagnostics.raise(fault);
+                    role = Role::Fault;
+                }
+            }
             _ => {}
+        }
+        let is_relay_log = self.event.origin().kind == LogKind::RelayLog;
+        if is_relay_log && stage == Stage::Begins {
+            self.warn_if_repeated();
         }
         if self.grammar.current().is_none() {
             self.bounds.leave();
@@ -350,8 +370,21 @@ impl Scanner {
             }
         }
         self.phase = if self.diagnostics.fault.is_some() { Phase::Fault } else { self.next_phase() };
-        self.follows_all = self.is_near_position || self.bounds.has_stop_time() || self.filter.has_rules();
+        self.follows_all = self.is_near_position
+            || self.bounds.has_stop_time()
+            || self.filter.has_rules()
+            || options.salvage
+            || is_relay_log;
         role
+    }
+
+    /// A replica that has lost its place fetches transactions again.
+    fn warn_if_repeated(&mut self) {
+        let Some(open) = self.grammar.current().filter(|_| self.is_wanted()) else { return };
+        if let Some(gtid) = open.gtid().filter(|gtid| self.cursor.gtids().contains(gtid)) {
+            let message = format!("the relay log has had {gtid} already, so these changes may be given twice");
+            self.diagnostics.warn(open.error(ErrorKind::BadPosition, message));
+        }
     }
 
     fn is_admitted(&mut self, role: Role) -> bool {
@@ -370,9 +403,7 @@ impl Scanner {
             Ok(Fetch::Event | Fetch::Paused) => {}
             Ok(Fetch::Waiting | Fetch::CaughtUp) => {
                 self.resumption.as_deref().map_or(Ok(()), Resumption::pause).map_err(|error| self.fail(error))?;
-                if has_files {
-                    self.filter.tell_mistakes(&mut self.diagnostics);
-                }
+                self.filter.tell_mistakes(&mut self.diagnostics);
                 return Ok(true);
             }
             Ok(Fetch::End) => self.phase = Phase::Ending,
@@ -430,7 +461,12 @@ impl Scanner {
         if self.is_wanted() {
             self.warn_if_inside("stop", "it is left out of the committed changes");
         }
-        self.filter.final_warnings().into_iter().for_each(|warning| self.diagnostics.warn(warning));
+        let mut warnings = self.filter.final_warnings();
+        // An earlier run has read the rest.
+        if !self.is_resumed {
+            warnings.extend(self.bounds.warnings(&self.cursor));
+        }
+        warnings.into_iter().for_each(|warning| self.diagnostics.warn(warning));
         self.bounds.finish()
     }
 
@@ -472,7 +508,7 @@ impl Scanner {
         }
         self.grammar.join(&fork.grammar);
         self.filter.join(&fork.filter);
-        self.bounds.join(&fork.bounds);
+        self.bounds.join(&fork.bounds, &fork.event);
         self.cursor.join(cursor, &self.event.origin().file, &self.bounds);
         true
     }

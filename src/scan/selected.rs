@@ -81,6 +81,13 @@ impl SelectedEvents {
         self.scanner.filter.final_warnings()
     }
 
+    /// The warnings about GTID sets that the caller has applied itself.
+    #[cfg(feature = "mysqlbinlog")]
+    pub(crate) fn gtid_warnings(&self, selection: &Selection) -> Vec<Error> {
+        let (reach, is_whole) = self.scanner.reach();
+        reach.warnings(selection.include_gtids.as_ref(), selection.exclude_gtids.as_ref(), is_whole)
+    }
+
     /// The event of that step, and the latest transaction.
     #[cfg(feature = "mysqlbinlog")]
     pub(crate) fn current(&self) -> (&Event, &Transaction) {

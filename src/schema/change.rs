@@ -52,3 +52,11 @@ pub struct SchemaChange {
     /// What happened, in order. Empty if no name, column, key or row changed, as for an `IF NOT EXISTS` that did nothing.
     pub effects: Vec<Effect>,
 }
+
+impl SchemaChange {
+    /// Whether the table's rows may be logged under its name in lower case. With no definition, nothing shows that the
+    /// server has `lower_case_table_names=1`.
+    pub(crate) fn may_differ_in_case(&self) -> bool {
+        self.before.is_none() && self.kind != SchemaChangeKind::CreateTable
+    }
+}

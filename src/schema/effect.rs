@@ -81,6 +81,14 @@ pub enum Effect {
     Unknown,
 }
 
+impl Effect {
+    /// Whether a table loses rows, with no rows events.
+    pub(crate) fn removes_rows(&self) -> bool {
+        use Effect::*;
+        matches!(self, DatabaseDropped | TableDropped(_) | Truncated | PartitionsEmptied(_) | PartitionExchanged { .. })
+    }
+}
+
 /// What a new column holds in the rows that were there before it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

@@ -35,7 +35,7 @@ impl Seen {
             let advice = match self.nearest.get(&index) {
                 _ if self.found.contains(&index) => continue,
                 _ if name.starts_with('@') => String::new(),
-                Some((distance, nearest)) if distance * 2 <= name.len() => format!("; did you mean {nearest:?}?"),
+                Some((distance, nearest)) if distance * 2 < name.len() => format!("; did you mean {nearest:?}?"),
                 Some((_, nearest)) => format!("; the nearest is {nearest:?}, and text needs quotes"),
                 None => continue,
             };
@@ -48,6 +48,9 @@ impl Seen {
     pub(super) fn final_warnings(&self, selection: &Selection) -> Vec<Error> {
         let mut warnings = self.mistakes(selection);
         warnings.extend(self.span.warning(selection, "committed"));
+        for name in selection.name_rules().filter(|name| self.any_selected_table && !self.matched.contains(*name)) {
+            warnings.push(invalid(format!("no row change was to {name:?}; check the name and its case")));
+        }
         let message = if self.any_table && !self.any_selected_table && !self.any_statement_on_table {
             "no row change was to a selected table; check the names and their case"
         } else if self.any_row || !warnings.is_empty() {

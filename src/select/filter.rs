@@ -37,6 +37,8 @@ pub(crate) struct Seen {
     pub(super) any_row: bool,
     pub(super) any_statement: bool,
     pub(super) any_statement_on_table: bool,
+    /// The databases and table patterns that some selected table matched.
+    pub(super) matched: BTreeSet<String>,
     /// The names that some selected table had.
     pub(super) found: BTreeSet<usize>,
     /// For the others, the distance to the nearest column, and its name.
@@ -67,6 +69,7 @@ impl Seen {
         self.any_row |= later.any_row;
         self.any_statement |= later.any_statement;
         self.any_statement_on_table |= later.any_statement_on_table;
+        self.matched.extend(later.matched.iter().cloned());
         self.found.extend(&later.found);
         for (&index, (distance, column)) in &later.nearest {
             self.offer_nearest(index, *distance, column);

@@ -5,6 +5,7 @@ use crate::error::Result;
 
 #[derive(Clone, Debug)]
 pub(super) struct TableGlob {
+    pub(super) text: String,
     database: Glob,
     table: Glob,
 }
@@ -14,9 +15,10 @@ impl TableGlob {
         let parts =
             Glob::take(text).and_then(|(database, rest)| Some((database, Glob::take(rest.strip_prefix('.')?)?)));
         if let Some((database, (table, ""))) = parts {
-            return Ok(Self { database, table });
+            return Ok(Self { text: text.to_owned(), database, table });
         }
         let advice = match text.is_empty() || text.contains(['.', '`']) {
+            _ if text.contains(',') => "give each pattern on its own".to_owned(),
             true => "put a name that holds a dot in backquotes".to_owned(),
             false => format!("for that table in any database, write *.{text}"),
         };

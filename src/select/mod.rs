@@ -232,6 +232,11 @@ impl Selection {
         self.conditions.iter().chain(&self.expressions)
     }
 
+    /// The databases and table patterns, as they were given.
+    fn name_rules(&self) -> impl Iterator<Item = &String> {
+        self.databases.iter().chain(self.tables.iter().map(|glob| &glob.text))
+    }
+
     fn looks_at_values(&self) -> bool {
         self.expressions().next().is_some()
     }

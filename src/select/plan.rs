@@ -41,11 +41,13 @@ impl Tests {
         #[cfg(feature = "regex")]
         let maxwell = Self::maxwell(table, selection, seen)?;
         seen.any_selected_table = true;
+        let globs = selection.tables.iter().filter(|glob| glob.matches(table.database(), Some(table.name())));
+        let databases = selection.databases.iter().filter(|name| *name == table.database());
+        seen.matched.extend(globs.map(|glob| &glob.text).chain(databases).cloned());
         seen.any_unnamed |= table.columns().iter().any(|column| column.name().is_none());
         let mut columns = Vec::new();
         for (index, name) in selection.names.iter().enumerate() {
-            let by_position = || table.columns().get(name.strip_prefix('@')?.parse::<usize>().ok()?.checked_sub(1)?);
-            let column = table.column(name).or_else(by_position);
+            let column = table.column_or_position(name);
             if column.is_some() {
                 seen.found.insert(index);
             } else if !seen.found.contains(&index) {

@@ -11,7 +11,7 @@ use crate::value::Timestamp;
 
 const MAX_SERVERS: usize = 16;
 
-/// Once `any_selected` is set, the rest is of no use.
+/// The other fields are collected only until `any_selected` is set.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Span {
     pub(crate) any_selected: bool,

@@ -43,18 +43,13 @@ impl Selection {
         } else {
             self.reach_of_other(tokens_of(event, query), &default)
         };
-        let loses_rows = |effect: &Effect| {
-            use Effect::*;
-            matches!(
-                effect,
-                Truncated | PartitionsEmptied(_) | PartitionExchanged { .. } | TableDropped(_) | DatabaseDropped
-            )
-        };
         if !is_on_table && !is_on_other {
             Verdict::LeftOut(None)
         } else if self.admits_operation(None) {
             Verdict::Selected { is_on_table }
-        } else if hides_rows(event, query) || changes.iter().flat_map(|change| &change.effects).any(loses_rows) {
+        } else if hides_rows(event, query)
+            || changes.iter().flat_map(|change| &change.effects).any(Effect::removes_rows)
+        {
             Verdict::LeftOut(Some(
                 "this statement changes rows without logging them, and is left out with any like it; \
                  --op statement selects them",
@@ -150,7 +145,9 @@ impl Selection {
         {
             return false;
         }
+        let in_lower_case = || self.names_match(&old.0.to_lowercase(), Some(&old.1.to_lowercase()));
         names.iter().any(|(database, table)| self.names_match(database, Some(table)))
+            || change.may_differ_in_case() && in_lower_case()
             || change.effects.iter().any(exchanges)
     }
 

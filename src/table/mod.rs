@@ -44,7 +44,7 @@ pub struct Table {
     spans: Box<[Span]>,
     #[cfg(feature = "serde")]
     field_maps: fields::FieldMaps,
-    server: Server,
+    pub(crate) server: Server,
     /// About how many bytes it takes, which can be a hundred times the size of its `Table_map`.
     pub(crate) memory: usize,
     definition: Option<Arc<TableDefinition>>,

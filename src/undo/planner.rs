@@ -5,10 +5,11 @@ use super::later::LaterChanges;
 use super::spool::Spool;
 use super::tables::{Tables, Target};
 use super::{Form, Script, Undo, Warnings, ddl, refusal, sql};
-use crate::change::{Change, ChangeKind, hides_rows};
+use crate::change::{Change, ChangeKind, hides_rows, pasted_warning};
 use crate::commit::Changes;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Event, Query, Rows};
+use crate::format::sql::draft::flags_of;
 use crate::format::sql::triggers::Triggers;
 
 pub(super) struct Planner<'a> {
@@ -16,12 +17,16 @@ pub(super) struct Planner<'a> {
     pub(super) tables: Tables,
     /// Each record is the index of a table's version, and then a draft or a rows event.
     ///
-    /// With GTIDs, MySQL writes to a table without transactions only before any other. So those have the first spool.
+    /// With GTIDs, MySQL refuses a write to a table without transactions after one to a table with them. So the former
+    /// have the first spool.
     pub(super) spools: [Spool; 2],
     pub(super) format: Option<Format>,
     pub(super) later: LaterChanges,
     pub(super) triggers: Triggers,
+    /// About what is not restored.
     pub(super) warnings: Warnings,
+    /// About the input and its DDL. There can be many, which must not crowd out the others.
+    pub(super) notes: Warnings,
     /// Whether the transaction is in the selected stretch of the log.
     is_in_range: bool,
     has_passed_statement: bool,
@@ -37,6 +42,7 @@ impl<'a> Planner<'a> {
             later: LaterChanges::default(),
             triggers: Triggers::default(),
             warnings: Warnings::default(),
+            notes: Warnings::default(),
             is_in_range: false,
             has_passed_statement: false,
         }
@@ -44,8 +50,19 @@ impl<'a> Planner<'a> {
 
     pub(super) fn run(mut self, mut selected: Changes, mut whole: Changes) -> Result<Script> {
         let mut next = self.next_selected(&mut selected)?;
+        self.notes.0.extend(next.as_ref().and_then(|first| pasted_warning(first.event())).map(|it| it.to_string()));
         loop {
-            let change = match (whole.next(), &next) {
+            let item = whole.next();
+            // Past the selection, only these show that DDL of a restored table may have gone unseen.
+            for warning in whole.take_warnings().into_iter().filter(|_| !self.tables.subjects.is_empty()) {
+                if matches!(
+                    warning.kind(),
+                    ErrorKind::UnknownDefinition | ErrorKind::MissingFile | ErrorKind::Truncated
+                ) {
+                    self.notes.add(warning);
+                }
+            }
+            let change = match (item, &next) {
                 (Some(Ok(change)), _) => change,
                 (Some(Err(error)), Some(_)) => return Err(error),
                 (None, Some(_)) => return Err(refusal("the input changed while it was read")),
@@ -72,7 +89,7 @@ impl<'a> Planner<'a> {
             match warning.kind() {
                 // The commit of an XA transaction whose rows are not in the input.
                 ErrorKind::PreparedXa if warning.event_type().is_some() => return Err(warning),
-                _ => self.warnings.add(warning),
+                _ => self.notes.add(warning),
             }
         }
         Ok(next)
@@ -94,6 +111,9 @@ impl<'a> Planner<'a> {
             }
             self.triggers.follow(change.event(), &query);
             ddl::follow(change.event(), is_selected, &mut self.tables, &mut self.warnings)?;
+            if is_selected {
+                self.notes.add_at(change.event(), "this statement is not undone; only row changes are");
+            }
         }
         Ok(())
     }
@@ -116,7 +136,7 @@ impl<'a> Planner<'a> {
             if let Target::Sql { layout, .. } = &version.target {
                 spool.push(|out| {
                     out.extend_from_slice(&(index as u32).to_le_bytes());
-                    sql::put_draft(layout, change, rows.flags(), &mut images, out)
+                    sql::put_draft(layout, change, flags_of(&rows), &mut images, out)
                 })?;
             }
         }
@@ -134,7 +154,8 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    /// One that is left out can still have reached a selected table, as through a trigger.
+    /// Refuses statement-logged DML in the selection. Any other gets a warning, as a trigger may have changed a
+    /// selected table.
     fn logged_dml(&mut self, event: &Event, query: &Query<'_>, is_selected: bool) -> Result<()> {
         let may_be_selected = || event.schema_changes().is_empty() && self.undo.selection.may_cover_dml(event, query);
         if is_selected || self.is_in_range && may_be_selected() {

@@ -6,7 +6,7 @@ use super::binlog::{self, Format};
 use super::planner::Planner;
 use super::spool::Spool;
 use super::tables::{Subject, Tables, Target, Version};
-use super::{Form, sql};
+use super::{Form, refusal, sql};
 use crate::error::{Fault, Result};
 use crate::format::sql::draft::Draft;
 use crate::format::sql::layout::Layout;
@@ -34,9 +34,16 @@ pub struct Script {
 impl Script {
     pub(super) fn new(planner: Planner<'_>, form: Form) -> Result<Self> {
         let Planner {
-            tables: Tables { subjects, mut versions, .. }, spools, format, later, triggers, warnings, ..
+            tables: Tables { subjects, mut versions, .. },
+            spools,
+            format,
+            later,
+            triggers,
+            warnings,
+            notes,
+            ..
         } = planner;
-        let (mut table_maps, mut warnings) = (Vec::new(), warnings.0);
+        let (mut table_maps, mut warnings) = (Vec::new(), [notes.0, warnings.0].concat());
         for version in &mut versions {
             let Subject { database, name, .. } = subjects.get(version.subject).ok_or(Fault::Layout)?;
             match &mut version.target {
@@ -44,8 +51,8 @@ impl Script {
                 Target::Binlog(map) => {
                     let mut bytes = Vec::new();
                     map.has_crc = format.as_ref().is_some_and(|format| format.has_crc);
-                    map.rename_database(database)?;
-                    map.rename_table(name)?;
+                    let renamed = map.rename_database(database).and_then(|()| map.rename_table(name));
+                    renamed.map_err(|error| refusal(format_args!("{database}.{name}: {}", error.message())))?;
                     map.write_to(&mut bytes)?;
                     table_maps.push(bytes);
                 }
@@ -69,7 +76,7 @@ impl Script {
             (rows == 0, "no row change is selected, so the script is empty"),
             (
                 updated + deleted > 0,
-                "the log does not show what a foreign key's cascade deleted or set to NULL, so that is not restored",
+                "what a foreign key's cascade deleted or set to NULL is not restored, unless MySQL 9.6 or later logged it",
             ),
             (
                 inserted > 0,
@@ -147,7 +154,7 @@ impl Script {
 
 fn summarise(subject: &Subject, first: Option<&Version>) -> String {
     let [inserted, updated, deleted] = subject.counts;
-    let name = format!("{}.{}", subject.database, subject.name);
+    let name = subject.to_string();
     let old_name = first.map(|first| first.logged.to_string()).filter(|old| *old != name);
     let steps = [(deleted, "put back", "deleted"), (updated, "restore", "updated"), (inserted, "remove", "inserted")];
     let steps = steps.into_iter().filter(|step| step.0 > 0);
@@ -171,6 +178,6 @@ fn doubts(subject: &Subject, last: &Version, triggers: &Triggers) -> impl Iterat
         ),
         (!subject.has_transactions, "has no transactions, so a script that fails leaves it half restored"),
     ];
-    let name = format!("{}.{}", subject.database, subject.name);
+    let name = subject.to_string();
     doubts.into_iter().filter(|doubt| doubt.0).map(move |doubt| format!("{name} {}", doubt.1))
 }

@@ -7,11 +7,11 @@ use crate::format::sql::draft::{Draft, Drafter, Image, LAX, NO_FOREIGN_KEY_CHECK
 use crate::format::sql::layout::Layout;
 use crate::format::sql::row::{GUARD, Session, put};
 
-/// Appends the draft that takes back `change`. `images` only lend their memory, within one event.
+/// Appends the draft that takes back `change`. `now` and `then` are scratch buffers for the rows of one event.
 pub(super) fn put_draft<'a>(
     layout: &Layout,
     change: RowChange<'a>,
-    rows_flags: u16,
+    logged_flags: u8,
     [now, then]: &mut [Image<'a>; 2],
     out: &mut Vec<u8>,
 ) -> Result<()> {
@@ -27,8 +27,8 @@ pub(super) fn put_draft<'a>(
     let (operation, flags) = match change {
         // A cascade would delete the rows that have come to refer to this one.
         RowChange::Insert { .. } => (Operation::Delete, NO_FOREIGN_KEY_CHECKS),
-        RowChange::Update { .. } => (Operation::Update, rows_flags as u8 & NO_FOREIGN_KEY_CHECKS),
-        RowChange::Delete { .. } => (Operation::Insert, rows_flags as u8 & NO_FOREIGN_KEY_CHECKS),
+        RowChange::Update { .. } => (Operation::Update, logged_flags),
+        RowChange::Delete { .. } => (Operation::Insert, logged_flags),
     };
     if [change.before(), change.after()].into_iter().flatten().any(|row| row.len() < columns) {
         check_images(layout, operation, now, then)?;

@@ -1,6 +1,7 @@
 //! The tables that an undo writes to, under the names that they have by now.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use super::{Form, binlog};
@@ -8,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::event::Rows;
 use crate::format::sql::layout::Layout;
 use crate::limits::Limits;
+use crate::schema::TableDefinition;
 use crate::table::Table;
 use crate::write::Draft;
 
@@ -24,6 +26,12 @@ pub(super) struct Subject {
     pub(super) counts: [u64; 3],
     /// Indexes of [`Tables::versions`], oldest first.
     pub(super) versions: Vec<usize>,
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.database, self.name)
+    }
 }
 
 /// A table as some of its selected rows were logged.
@@ -63,6 +71,19 @@ impl Tables {
         self.names.get(database)?.get(name).copied()
     }
 
+    /// A table whose name differs from this one in case alone.
+    pub(super) fn find_in_other_case(&self, database: &str, name: &str) -> Option<&Subject> {
+        let lower = |database: &str, name: &str| (database.to_lowercase(), name.to_lowercase());
+        let wanted = self.find(database, name).is_none().then(|| lower(database, name))?;
+        self.subjects.iter().find(|subject| lower(&subject.database, &subject.name) == wanted)
+    }
+
+    /// A table whose rows were logged under this name, and which has another by now.
+    pub(super) fn find_former(&self, database: &str, name: &str) -> Option<&Subject> {
+        let logged = self.versions.iter().filter(|it| (it.logged.database(), it.logged.name()) == (database, name));
+        logged.filter_map(|it| self.subjects.get(it.subject)).find(|it| (&*it.database, &*it.name) != (database, name))
+    }
+
     pub(super) fn rename(&mut self, index: usize, database: &str, name: &str) {
         let Some(subject) = self.subjects.get_mut(index) else { return };
         self.names.get_mut(&subject.database).and_then(|names| names.remove(&subject.name));
@@ -86,8 +107,7 @@ impl Tables {
         }
         let subject = self.find(table.database(), table.name()).unwrap_or_else(|| {
             let (database, name) = (table.database().to_owned(), table.name().to_owned());
-            let engine = table.definition().and_then(|definition| definition.engine.as_deref());
-            let has_transactions = !engine.is_some_and(|engine| ENGINES_WITHOUT_TRANSACTIONS.contains(&engine));
+            let has_transactions = table.definition().is_none_or(has_transactions);
             self.subjects.push(Subject { database, name, has_transactions, counts: [0; 3], versions: Vec::new() });
             self.rename(self.subjects.len() - 1, table.database(), table.name());
             self.subjects.len() - 1
@@ -128,6 +148,10 @@ impl Tables {
         self.subjects.get_mut(subject).into_iter().for_each(|subject| subject.versions.push(index));
         Ok(index)
     }
+}
+
+pub(super) fn has_transactions(table: &TableDefinition) -> bool {
+    !table.engine.as_deref().is_some_and(|engine| ENGINES_WITHOUT_TRANSACTIONS.contains(&engine))
 }
 
 fn without_names(error: Error) -> Error {

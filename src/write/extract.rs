@@ -188,7 +188,7 @@ impl<W: Write + Seek> Log<W> {
         if open.statement.is_some() {
             self.start(open, change, true)?;
         }
-        // What lay between was a statement that is not selected, and the context was its own.
+        // A gap after the last event of the context is a statement that is not selected, and whose context it was.
         let event = &change.event;
         if open.context.0.last().is_some_and(|last| last.file() == event.file() && last.end_offset() < event.offset()) {
             open.context = Default::default();

@@ -13,3 +13,4 @@ mod stats;
 mod txns;
 mod undo;
 mod usage;
+mod warnings;

@@ -267,3 +267,13 @@ fn uncommitted_changes_are_refused_where_they_are_taken_back() {
     let error = changes.try_for_each(|change| export.write(&change?)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidArgument);
 }
+
+#[test]
+fn each_table_whose_rows_ddl_changes_unseen_gets_a_warning() {
+    let ddl =
+        ["CREATE TABLE c (a INT)", "DROP TABLE a, b", "ALTER TABLE c DISCARD TABLESPACE", "CREATE TABLE e SELECT 1"];
+    let messages = export("csv", &[], log("mysql84", &ddl.map(crate::robustness::build::query))).messages;
+    for part in ["any rows of d.a ", "any rows of d.b ", "may change the rows of d.c ", "logged as a statement"] {
+        assert!(messages.contains(part), "{messages}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Damaged, hostile and unusual input.
 
-mod build;
+pub mod build;
 mod crc_runs;
 mod damage;
 #[cfg(feature = "cli")]

@@ -106,6 +106,31 @@ fn nothing_is_printed_said_or_saved_after_a_change_that_cannot_be_encoded() {
     }
 }
 
+#[cfg(feature = "builder")]
+#[test]
+fn a_range_that_cannot_be_encoded_is_in_no_checkpoint() {
+    use crate::robustness::build;
+
+    let mut whole = binlogue::write::LogBuilder::new("d").unwrap();
+    whole.statement("CREATE TABLE t (id INT)").unwrap();
+    for id in 0..100 {
+        whole.insert("t", &[&id]).unwrap().commit().unwrap();
+    }
+    let is_fiftieth =
+        |event: &[u8]| binlogue::EventType(event[build::TYPE_AT]).is_rows() && event.ends_with(&[50, 0, 0, 0]);
+    let damaged = build::patched(&whole.finish().unwrap(), |event| _ = is_fiftieth(event).then(|| event.pop()));
+    let folder = tempfile::tempdir().unwrap();
+    let (path, saved) = (folder.path().join("log"), folder.path().join("saved"));
+    fs::write(&path, damaged).unwrap();
+    let [one, many] = [ONE, MANY].map(|threads| {
+        assert_eq!(outcome(&format!("rows --format json {threads} --checkpoint"), &[&saved, &path]).0, Some(1));
+        let checkpoint = fs::read_to_string(&saved).unwrap();
+        fs::remove_file(&saved).unwrap();
+        checkpoint
+    });
+    assert_eq!(one, many);
+}
+
 #[test]
 fn problems_past_those_listed_are_counted_the_same() {
     let (utf8mb4, file) = (45, tempfile::NamedTempFile::new().unwrap());

@@ -295,3 +295,85 @@ mod command_line {
         assert_eq!(output.stdout.iter().filter(|byte| **byte == b'\n').count(), 40);
     }
 }
+
+/// The events of a relay log up to its first transaction that has rows, and those of that transaction.
+fn start_and_transaction(log: &[u8]) -> (Vec<&[u8]>, Vec<&[u8]>) {
+    let events = split(log);
+    let is = |event: &[u8], event_type: EventType| event[TYPE_AT] == event_type.0;
+    let first = events.iter().position(|event| is(event, EventType::MARIADB_GTID)).unwrap();
+    let end = events.iter().position(|event| is(event, EventType::XID)).unwrap();
+    let start = events[..end].iter().rposition(|event| is(event, EventType::MARIADB_GTID)).unwrap();
+    ([&[&log[..4]], &events[..first]].concat(), events[start..=end].to_vec())
+}
+
+#[test]
+fn the_tail_that_starts_a_relay_log_is_not_committed() {
+    let log = fs::read(&logs_of("mariadb-relay")[1]).unwrap();
+    let (start, transaction) = start_and_transaction(&log);
+    let events = [&start[..], &transaction[1..], &transaction].concat();
+    let (changes, warnings) = read(Reader::from_bytes(events.concat()).changes());
+    assert_eq!(
+        Vec::from_iter(of_kind(&changes, ChangeKind::Rows).iter().map(|it| it.transaction().gtid().is_some())),
+        [true]
+    );
+    assert!(warnings.len() == 1 && warnings[0].message().contains("earlier relay log"), "{warnings:?}");
+}
+
+#[test]
+fn a_transaction_that_a_relay_log_has_twice_is_a_warning() {
+    let log = fs::read(&logs_of("mariadb-relay")[1]).unwrap();
+    let (start, transaction) = start_and_transaction(&log);
+    let (_, warnings) = read(Reader::from_bytes([&start[..], &transaction, &transaction].concat().concat()).changes());
+    assert!(warnings.len() == 1 && warnings[0].message().contains("given twice"), "{warnings:?}");
+}
+
+fn salvaged(log: Vec<u8>) -> (Vec<Change>, Vec<Error>) {
+    let mut changes = Reader::from_bytes(log).with_options(Options::new().salvage(true)).changes();
+    let (sound, skipped): (Vec<_>, Vec<_>) = changes.by_ref().partition(Result::is_ok);
+    assert!(!skipped.is_empty() && skipped.into_iter().all(|it| it.unwrap_err().kind() == ErrorKind::Skipped));
+    (sound.into_iter().flatten().collect(), changes.take_warnings())
+}
+
+#[test]
+fn salvage_leaves_out_a_transaction_whose_rows_run_past_their_event() {
+    let table = Table::new(&[ColumnType::LONG.0], &[]);
+    let (sound, short) = (table.insert(&[1, 0, 0, 0]), table.insert(&[2, 0]));
+    let transactions = [transaction(&[sound.clone(), short]), transaction(&[sound])];
+    let (changes, _) = salvaged(log("mysql84", &transactions));
+    let rows = of_kind(&changes, ChangeKind::Rows);
+    assert_eq!(rows.len(), 1);
+    assert_eq!(rows[0].transaction().offset(), log("mysql84", &transactions[..1]).len() as u64);
+}
+
+#[test]
+fn an_xa_commit_after_a_skipped_part_may_be_of_a_later_prepare() {
+    let mut log = fixture("mysql84-xa");
+    let commit = listed_events("mysql84-xa")
+        .into_iter()
+        .find(|event| event.2 == "Query" && event.4.contains("XA COMMIT"))
+        .unwrap();
+    let gtid = listed_events("mysql84-xa").into_iter().find(|event| event.3 == commit.1).unwrap();
+    log.splice(gtid.1 as usize..gtid.1 as usize, [0xaa; 40]);
+    let (_, warnings) = salvaged(log);
+    assert_eq!(warnings.iter().filter(|it| it.message().contains("used again")).count(), 1, "{warnings:?}");
+}
+
+#[test]
+fn warnings_that_are_dropped_are_said_to_be() {
+    let table = Table::new(&[ColumnType::TINY.0], &[]);
+    let mut unended = table.rows(EventType::WRITE_ROWS_V1, &[0, 1]);
+    unended[HEADER_LEN + 6] = 0;
+    let (_, warnings) =
+        read(Reader::from_bytes(log("mysql84", &vec![transaction(&[table.map(), unended]); 1500])).changes());
+    assert_eq!((warnings.len(), warnings.last().unwrap().kind()), (1000, ErrorKind::LimitExceeded));
+}
+
+/// Found by the fuzz target `chunked`.
+#[test]
+fn offsets_of_a_stream_stop_at_the_largest() {
+    let rotate = event(EventType::ROTATE, &[&[0xff; 8][..], b"mysql-bin.000002"].concat());
+    let mut decoder = Decoder::for_stream(Options::new());
+    decoder.push(log("mysql84", &[rotate, transaction(&[]), transaction(&[])]).split_off(4));
+    let offsets = Vec::from_iter(std::iter::from_fn(|| decoder.next_event().unwrap()).map(|event| event.offset()));
+    assert_eq!(offsets[2..], [u64::MAX; 4]);
+}

@@ -67,6 +67,16 @@ def a_cascaded_key_is_cascaded_back(bench: Bench) -> None:
 
 
 @trap
+def cascades_are_replayed(bench: Bench) -> None:
+    family(bench, "ON UPDATE CASCADE ON DELETE SET NULL")
+    for statement in ["UPDATE p SET id = 2", "DELETE FROM p"]:
+        bench.run(statement)
+    after = bench.contents()
+    bench.replay()
+    assert_same(bench.contents(), after)
+
+
+@trap
 def children_gained_since_an_insert_stay(bench: Bench) -> None:
     family(bench, "ON DELETE CASCADE")
     for id, form in enumerate(FORMS, 2):
@@ -226,6 +236,62 @@ def columns_that_are_reordered_or_renamed_later_are_followed(bench: Bench) -> No
     assert "position" in bench.refusal("--format", "binlog")
     assert "d.u (was d.t)" in bench.undo()
     assert (bench.run("SELECT id, a, b FROM u"), rows(bench)) == ([(1, 11, 1), (2, 12, 2)], [])
+
+
+@trap
+def a_copy_that_takes_the_tables_name_is_warned_of(bench: Bench) -> None:
+    bench.run(*PLAIN)
+    bench.accident("DELETE FROM t")
+    bench.run("CREATE TABLE copy LIKE t", "RENAME TABLE t TO old, copy TO t")
+    assert "d.t is another table from here on; the undo goes to d.old" in bench.undo()
+
+
+@trap
+def a_column_that_is_added_and_then_modified_is_followed(bench: Bench) -> None:
+    bench.run(*PLAIN)
+    bench.accident("DELETE FROM t WHERE id = 1", "UPDATE t SET a = 0")
+    bench.run("ALTER TABLE t ADD n INT, ADD at INT", "UPDATE t SET n = 5, at = 20010101")
+    bench.run("ALTER TABLE t MODIFY n INT NOT NULL, MODIFY at DATETIME ON UPDATE CURRENT_TIMESTAMP")
+    bench.undo()
+    assert bench.run("SELECT id, a, n, YEAR(at) FROM t") == [(1, 1, 0, None), (2, 2, 5, 2001)]
+
+
+@trap
+def a_later_unique_key_makes_a_conflict_that_is_skipped(bench: Bench) -> None:
+    bench.run(*PLAIN)
+    bench.accident("UPDATE t SET a = a + 10")
+    bench.run("INSERT t VALUES (3, 2, 3)", "ALTER TABLE t ADD UNIQUE (a), ENGINE MyISAM")
+    assert "no transactions" in bench.undo("--on-conflict", "skip")
+    assert rows(bench) == [(1, 1, 1), (2, 12, 2), (3, 2, 3)]
+
+
+@trap
+def a_row_that_no_column_is_left_to_find_is_refused(bench: Bench) -> None:
+    bench.run("CREATE TABLE t (a INT)")
+    bench.accident("INSERT t VALUES (1)")
+    bench.run("ALTER TABLE t ADD b INT", "ALTER TABLE t DROP a")
+    assert "by which its rows are found" in bench.refusal()
+
+
+@trap
+def check_constraints_stay_off_where_they_were(bench: Bench) -> None:
+    if not bench.is_mariadb:
+        return
+    bench.run("CREATE TABLE t (id INT KEY, a INT CHECK (a > 0))", "SET check_constraint_checks = 0")
+    bench.run("INSERT t VALUES (1, -1), (2, -2)")
+    restores(bench, "DELETE FROM t WHERE id = 1", "UPDATE t SET a = -3")
+    bench.replay()
+    assert rows(bench) == [(1, -1), (2, -2)]
+
+
+@trap
+def a_replayed_minimal_update_fails_only_if_its_row_is_missing(bench: Bench) -> None:
+    bench.run(*PLAIN, "SET binlog_row_image = MINIMAL")
+    bench.accident("UPDATE t SET a = 9 WHERE id = 2")
+    script = succeeded(bench.binlogue("rows", "--format", "sql", *bench.range)).stdout
+    succeeded(bench.client(script))
+    bench.run("DELETE FROM t WHERE id = 2")
+    assert bench.client(script).returncode == 1
 
 
 @trap

@@ -1,5 +1,6 @@
 //! The `run` command: wait to be elected, then send changes until something fails.
 
+use std::collections::HashSet;
 use std::convert::Infallible;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -74,11 +75,11 @@ impl Run {
 
     fn relay(&self, pipeline: &Pipeline, lock: &Lock, sink: &mut Sink, mut saved: Saved) -> Result<Infallible> {
         let from = &saved.checkpoint;
-        let mut changes = ChangeDecoder::new(Decoder::for_stream(Options::new()))
-            .select(self.format.selection()?)
-            .resume(from.clone())?;
         let mut encoder = self.format.encoder()?;
         encoder.resume(from);
+        let changes = ChangeDecoder::new(Decoder::for_stream(Options::new())).select(self.format.selection()?);
+        let changes = if encoder.needs_other_events() { changes.with_other_events() } else { changes };
+        let (mut changes, mut left_out) = (changes.resume(from.clone())?, HashSet::new());
         let mut output = Output::new().max_message_bytes(MAX_MESSAGE_BYTES);
         let start = if self.gtid { Start::After(from.gtids()) } else { Start::At(from.position()) };
         let replica_id = self.server_id.unwrap_or(crc32fast::hash(pipeline.name.as_bytes()) | 1 << 30);
@@ -92,6 +93,7 @@ impl Run {
                 encoder.encode(&change, &mut output)?;
                 output.messages().try_for_each(|message| sink.send(message))?;
                 output.invalid_values().iter().for_each(warn);
+                output.warnings().iter().filter(|it| left_out.insert(it.table().map(str::to_owned))).for_each(warn);
                 output.clear();
             }
             changes.take_warnings().into_iter().for_each(warn);

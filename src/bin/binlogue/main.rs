@@ -96,5 +96,5 @@ fn main() -> ExitCode {
         Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     };
     progress::finish();
-    report.finish(outcome)
+    report.finish(outcome, !matches!(arguments.command, Command::Undo(_) | Command::Mysqlbinlog(_)))
 }

@@ -160,7 +160,7 @@ impl Framer {
     #[inline(always)]
     pub(super) fn take(&mut self, header: Header) -> EventParts<'_> {
         let offset = if self.state == State::InStream { stream_offset(header, self.offset) } else { self.offset };
-        (self.offset, self.log_pos) = (offset.wrapping_add(header.size().into()), header.log_pos());
+        (self.offset, self.log_pos) = (offset.saturating_add(header.size().into()), header.log_pos());
         self.intact_ahead -= 1;
         self.buffer.take_event(header, offset)
     }

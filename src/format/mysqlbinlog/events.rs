@@ -12,7 +12,7 @@ use crate::codes::{EventType, Flavor};
 use crate::digits::{Sink, eight_hex_digits};
 use crate::error::Result;
 use crate::event::{Body, Event, GtidEvent, Header, Operation, Query, Rows, UserValue, UserVar};
-use crate::format::event_info::{ROWS_FLAGS, SUPPRESS_USE, identifier};
+use crate::format::event_info::{ROWS_FLAGS, identifier};
 use crate::format::{TimeZone, write_event_info};
 use crate::sql::tokens;
 use crate::value::Timestamp;
@@ -244,7 +244,8 @@ impl EventPrinter {
             put!(out, "\tXid = ", xid);
         }
         out.push(b'\n');
-        if event.header().flags() & SUPPRESS_USE == 0 || self.session.is_some() && alters_current_database(sql) {
+        if event.header().flags() & Header::SUPPRESS_USE == 0 || self.session.is_some() && alters_current_database(sql)
+        {
             self.put_use(&query.database().unwrap_or_default(), out);
         } else if Control::of(query.sql()) == Control::Statement {
             // It may be the DROP of the database in use.

@@ -16,8 +16,16 @@ use crate::value::{Storage, Value};
 /// A value is one that only a session without strict mode can store.
 pub(crate) const LAX: u8 = 1;
 pub(crate) const NO_FOREIGN_KEY_CHECKS: u8 = Rows::NO_FOREIGN_KEY_CHECKS as u8;
+/// MariaDB's flag of a rows event, for `check_constraint_checks = 0`.
+pub(super) const NO_CHECK_CONSTRAINTS: u8 = 0x80;
 /// The old values are not all known, so an UPDATE may change nothing.
 pub(super) const MAY_CHANGE_NOTHING: u8 = 4;
+
+/// The flags for the checks that were off when the rows were written.
+pub(crate) fn flags_of(rows: &Rows<'_>) -> u8 {
+    let own = if rows.event().format().server.is_mariadb() { NO_CHECK_CONSTRAINTS } else { 0 };
+    rows.flags() as u8 & (NO_FOREIGN_KEY_CHECKS | own)
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {

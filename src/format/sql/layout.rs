@@ -27,7 +27,7 @@ pub(crate) struct Field {
     pub(crate) is_generated: bool,
     pub(super) is_key: bool,
     /// Whether a new value can collide with another row's.
-    pub(super) is_unique: bool,
+    pub(crate) is_unique: bool,
     pub(super) comparison: Comparison,
     pub(super) uses_labels: bool,
     /// Whether it can have `ON UPDATE CURRENT_TIMESTAMP`.
@@ -38,13 +38,13 @@ pub(crate) struct Field {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Comparison {
     Plain,
-    /// A collation takes `a` for `A`.
+    /// As bytes, since a collation can treat `a` and `A` as equal.
     Bytes,
     /// As JSON, `1` equals `1.0`.
     JsonText,
-    /// A SET's last bit would be its sign.
+    /// As unsigned, since a SET with its 64th member would compare as negative.
     Unsigned,
-    /// MySQL 8 takes a number past the range of a FLOAT(M,D) for false, though rounding can store one.
+    /// As `c + 0e0`: in MySQL 8 no literal outside a FLOAT(M,D)'s range is equal, though rounding can store one.
     Double,
 }
 
@@ -93,7 +93,10 @@ impl Field {
             return Err(Error::new(ErrorKind::UnknownDefinition, message));
         };
         let definition = column.definition();
-        if definition.is_none() && name.starts_with("DB_ROW_HASH_") {
+        // MariaDB enforces a long unique key through such a hidden column.
+        let is_hash = name.strip_prefix("DB_ROW_HASH_").is_some_and(|number| number.parse::<u32>().is_ok());
+        if is_hash && definition.is_none() && table.server.is_mariadb() && column.column_type() == ColumnType::LONGLONG
+        {
             return Ok(None);
         }
         let is_parsed =

@@ -4,6 +4,7 @@ use super::json::{put_diffs, put_json};
 use super::layout::Field;
 use crate::digits::{Sink, hex_pair};
 use crate::error::{Error, ErrorKind, Result};
+use crate::utf8::is_hidden;
 use crate::value::{Charset, Str, Value, put_double};
 
 pub(crate) fn quoted_name(name: &str) -> String {
@@ -72,11 +73,6 @@ pub(super) fn is_plain(bytes: &[u8]) -> bool {
     bytes.iter().fold(true, |plain, &byte| plain & (b' '..=b'~').contains(&byte) & (byte != b'\'') & (byte != b'\\'))
 }
 
-/// Whether a terminal would act on the character, or show the text around it in another order.
-pub(super) fn is_hidden(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
 /// A literal whose bytes are those that the column stores, so that it can also be compared as bytes.
 fn put_string(string: Str<'_>, out: &mut Vec<u8>) -> Result<()> {
     let bytes = string.to_bytes()?;
@@ -107,7 +103,7 @@ fn put_string(string: Str<'_>, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-/// The last two start the characters that can be [hidden](is_hidden).
+/// 0xC2 and 0xE2 are the first bytes of the [hidden](is_hidden) characters beyond ASCII.
 #[inline(always)]
 fn may_be_special(byte: &u8) -> bool {
     (*byte < b' ') | (*byte == b'\'') | (*byte == b'\\') | (*byte == 0x7f) | (*byte == 0xc2) | (*byte == 0xe2)

@@ -8,12 +8,12 @@ pub(crate) mod row;
 mod statement;
 pub(crate) mod triggers;
 
-use self::draft::{Draft, Drafter, Image, MAY_CHANGE_NOTHING, NO_FOREIGN_KEY_CHECKS, overlay};
+use self::draft::{Draft, Drafter, Image, flags_of, overlay};
 use self::layout::Layout;
-use self::row::{GUARD, SETTINGS, Session};
+use self::row::{SETTINGS, Session};
 use self::triggers::Triggers;
 use super::{Encoder, Medium, Output};
-use crate::change::{Change, ChangeKind};
+use crate::change::{Change, ChangeKind, pasted_warning};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Operation, Rows};
 use crate::per_table::PerTable;
@@ -29,6 +29,8 @@ pub struct SqlEncoder {
     /// `None` until the settings are made, and after a statement has made its own.
     session: Option<Session>,
     is_in_transaction: bool,
+    /// Whether a table with no definition has had its warning.
+    has_warned: bool,
     triggers: Triggers,
     draft: Vec<u8>,
 }
@@ -66,9 +68,17 @@ impl SqlEncoder {
             let message = "the table has a trigger, which SQL would fire again; replay it with `binlogue mysqlbinlog`";
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
+        if rows.table().definition().is_none() && !std::mem::replace(&mut self.has_warned, true) {
+            let message = "this table and any like it has no definition, so the script fails if a column is generated; \
+                           supply a schema";
+            out.warnings.push(rows.event().pinpoint(Error::new(ErrorKind::UnknownDefinition, message)));
+        }
+        if self.session.is_none() {
+            out.warnings.extend(pasted_warning(rows.event()));
+        }
         self.begin(out);
         let mut session = self.session.unwrap_or_default();
-        match drafted.filter(|_| session == Session(flags(&rows))) {
+        match drafted.filter(|_| session == Session(flags_of(&rows))) {
             Some(drafted) => {
                 for statement in drafted.statements.messages() {
                     line(statement.value().unwrap_or_default(), out);
@@ -86,7 +96,7 @@ impl SqlEncoder {
 
     fn statements(&mut self, rows: Rows<'_>, session: &mut Session, out: &mut Output) -> Result<()> {
         let (layout, operation) = (&*self.tables.for_rows(&rows, Layout::new)?, rows.operation());
-        let drafter = Drafter { layout, operation, flags: flags(&rows), checks_old_values: false };
+        let drafter = Drafter { layout, operation, flags: flags_of(&rows), checks_old_values: false };
         let (mut old, mut new) = (Image::new(), Image::new());
         for change in rows.apply_json_diffs()? {
             let change = change?;
@@ -97,10 +107,8 @@ impl SqlEncoder {
             let Some(draft) = Draft::read(&self.draft).filter(|draft| !draft.changes_nothing(layout)) else { continue };
             session.suit(draft.flags, &mut out.bytes);
             draft.put_statement(layout, false, &mut out.bytes);
-            if operation != Operation::Insert && draft.flags & MAY_CHANGE_NOTHING == 0 {
-                row::put([GUARD, "no such row: "], &mut out.bytes);
-                draft.put_row_name(layout, &mut out.bytes);
-                out.put("');");
+            if operation != Operation::Insert {
+                draft.put_guard(layout, &mut out.bytes);
             }
             out.end_line();
         }
@@ -130,10 +138,6 @@ impl SqlEncoder {
     }
 }
 
-fn flags(rows: &Rows<'_>) -> u8 {
-    rows.flags() as u8 & NO_FOREIGN_KEY_CHECKS
-}
-
 fn line(text: impl AsRef<[u8]>, out: &mut Output) {
     out.put(text);
     out.end_line();
@@ -146,7 +150,7 @@ impl Encoder for SqlEncoder {
 
     fn draft(&mut self, change: &Change) -> Option<super::Draft> {
         let (rows, mut statements) = (change.rows().ok()??, Output::new());
-        let mut session = Session(flags(&rows));
+        let mut session = Session(flags_of(&rows));
         statements.bytes.reserve(4 * change.event().as_bytes().len());
         self.statements(rows, &mut session, &mut statements).ok()?;
         let size = statements.bytes.capacity();

@@ -1,9 +1,9 @@
 //! A draft as an INSERT, UPDATE or DELETE, and the session that it needs.
 
-use super::draft::{Draft, LAX, NO_FOREIGN_KEY_CHECKS, Role};
+use super::draft::{Draft, LAX, MAY_CHANGE_NOTHING, NO_CHECK_CONSTRAINTS, NO_FOREIGN_KEY_CHECKS, Role};
 use super::layout::{Comparison, Field, Layout};
-use super::literal::is_hidden;
 use crate::event::Operation;
+use crate::utf8::is_hidden;
 
 /// `\C` tells the client, which splits the statements and would take a quote for half of a GBK character.
 pub(crate) const SETTINGS: &str = "/*!\\C utf8mb4 */;
@@ -30,6 +30,12 @@ impl Session {
         }
         if (self.0 ^ flags) & NO_FOREIGN_KEY_CHECKS != 0 {
             put(["SET foreign_key_checks = ", if flags & NO_FOREIGN_KEY_CHECKS == 0 { "1;\n" } else { "0;\n" }], out);
+        }
+        if (self.0 ^ flags) & NO_CHECK_CONSTRAINTS != 0 {
+            put(
+                ["SET check_constraint_checks = ", if flags & NO_CHECK_CONSTRAINTS == 0 { "1;\n" } else { "0;\n" }],
+                out,
+            );
         }
         self.0 = flags;
     }
@@ -71,11 +77,12 @@ impl<'a> Draft<'a> {
         self.operation == Operation::Update && self.settings(layout).next().is_none()
     }
 
-    /// Appends the statement and its semicolon. With `yields`, it changes nothing where it would repeat a unique value.
-    pub(crate) fn put_statement(self, layout: &'a Layout, yields: bool, out: &mut Vec<u8>) {
+    /// Appends the statement and its semicolon. With `skips_duplicates`, a duplicate key leaves the row alone and is
+    /// no error.
+    pub(crate) fn put_statement(self, layout: &'a Layout, skips_duplicates: bool, out: &mut Vec<u8>) {
         match self.operation {
-            Operation::Insert => self.put_insert(layout, yields, out),
-            Operation::Update => self.put_update(layout, yields, out),
+            Operation::Insert => self.put_insert(layout, skips_duplicates, out),
+            Operation::Update => self.put_update(layout, skips_duplicates, out),
             Operation::Delete => put(["DELETE FROM ", &layout.name], out),
         }
         if self.operation != Operation::Insert {
@@ -84,7 +91,7 @@ impl<'a> Draft<'a> {
         out.push(b';');
     }
 
-    fn put_insert(self, layout: &'a Layout, yields: bool, out: &mut Vec<u8>) {
+    fn put_insert(self, layout: &'a Layout, skips_duplicates: bool, out: &mut Vec<u8>) {
         put(["INSERT INTO ", &layout.name, " ("], out);
         self.settings(layout).for_each(|(field, _)| put([&field.name, ", "], out));
         drop_comma(out);
@@ -95,13 +102,13 @@ impl<'a> Draft<'a> {
         }
         drop_comma(out);
         out.push(b')');
-        if yields && let Some((field, _)) = self.settings(layout).next() {
+        if skips_duplicates && let Some((field, _)) = self.settings(layout).next() {
             put([" ON DUPLICATE KEY UPDATE ", &field.name, " = ", &field.name], out);
         }
     }
 
-    fn put_update(self, layout: &'a Layout, yields: bool, out: &mut Vec<u8>) {
-        let may_collide = yields && self.settings(layout).any(|(field, _)| field.is_unique);
+    fn put_update(self, layout: &'a Layout, skips_duplicates: bool, out: &mut Vec<u8>) {
+        let may_collide = skips_duplicates && self.settings(layout).any(|(field, _)| field.is_unique);
         put([if may_collide { "UPDATE IGNORE " } else { "UPDATE " }, &layout.name, " SET "], out);
         let mut settings = self.settings(layout).peekable();
         for field in layout.fields.iter().flatten() {
@@ -114,6 +121,21 @@ impl<'a> Draft<'a> {
             }
         }
         drop_comma(out);
+    }
+
+    /// Appends a statement that fails unless this one has found its row.
+    pub(super) fn put_guard(self, layout: &'a Layout, out: &mut Vec<u8>) {
+        if self.flags & MAY_CHANGE_NOTHING == 0 {
+            put([GUARD], out);
+        } else {
+            // A row that has the new values already does not count as changed.
+            put([" SET sql_warnings = IF(ROW_COUNT() = 1 OR EXISTS (SELECT 1 FROM ", &layout.name], out);
+            self.put_conditions(layout, out);
+            put(["), 'OFF', '"], out);
+        }
+        put(["no such row: "], out);
+        self.put_row_name(layout, out);
+        put(["');"], out);
     }
 
     fn put_conditions(self, layout: &'a Layout, out: &mut Vec<u8>) {

@@ -5,11 +5,9 @@ use super::row::{put, put_label};
 use crate::change::hides_rows;
 use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind, Result};
-use crate::event::{Event, Query};
+use crate::event::{Event, Header, Query};
 use crate::value::{Charset, Collation};
 
-/// The header flag of a statement whose database need not exist.
-const SUPPRESS_USE: u16 = 8;
 /// A mode that MySQL 8 refuses, and that a logged statement has no need of.
 const NO_AUTO_CREATE_USER: u64 = 1 << 28;
 
@@ -25,7 +23,7 @@ pub(super) fn put_statement(event: &Event, query: &Query<'_>, out: &mut Vec<u8>)
     let charset = charset.ok_or_else(|| refuse("the statement's character set is not known"))?;
     put(["/*!\\C utf8mb4 */;\nSET NAMES utf8mb4;"], out);
     // At the start of a line the client would take it for a command of its own, which ends at a newline in the name.
-    if let Some(database) = query.database().filter(|_| event.header().flags() & SUPPRESS_USE == 0) {
+    if let Some(database) = query.database().filter(|_| event.header().flags() & Header::SUPPRESS_USE == 0) {
         put([" USE ", &quoted_name(&database), ";"], out);
     }
     if !matches!(charset, Charset::UTF8MB4 | Charset::UTF8MB3) {
@@ -37,7 +35,7 @@ pub(super) fn put_statement(event: &Event, query: &Query<'_>, out: &mut Vec<u8>)
     let sql = sql.unwrap_or(query.sql());
     if sql.contains(&b';') {
         let longest_run = sql.split(|&byte| byte != b';').map(<[u8]>::len).max().unwrap_or(0);
-        // The client cuts a longer one, and a run that long can only be inside quotes or a comment.
+        // The client truncates a long delimiter. More than 8 semicolons in a row can only be in quotes or a comment.
         let delimiter = ";".repeat(longest_run.min(8) + 1);
         put(["DELIMITER ", &delimiter, "\n"], out);
         out.extend_from_slice(sql);

@@ -163,11 +163,10 @@ impl Reader {
         self.inputs.iter().map(|input| (&*input.name, input.path.as_path()))
     }
 
-    /// Before reading starts, drops the inputs before the one of that name. False if there is none.
-    pub(crate) fn skip_to_file(&mut self, name: &str) -> bool {
-        let Some(index) = self.files().position(|file| file == name) else { return false };
+    /// Before reading starts, drops the inputs before the one of that name, if there is one.
+    pub(crate) fn skip_to_file(&mut self, name: &str) {
+        let index = self.files().position(|file| file == name).unwrap_or(0);
         self.inputs.drain(..index.min(self.inputs.len()));
-        true
     }
 
     /// Keeps reading as a server writes. `None` then means that there is nothing more for now: wait a little, and
@@ -228,7 +227,12 @@ impl Reader {
             }
             #[cfg(feature = "base64")]
             Source::Pasted(mut text) => {
-                let more = text.feed(&mut self.decoder).map_err(|error| error.in_file(self.name().as_deref()))?;
+                let more = text.feed(&mut self.decoder).map_err(|error| {
+                    if error.kind() == ErrorKind::Unfinished {
+                        self.source = Source::Drained;
+                    }
+                    error.in_file(self.name().as_deref())
+                })?;
                 self.source = if more { Source::Pasted(text) } else { Source::Drained };
             }
             Source::Drained => {

@@ -56,12 +56,12 @@ impl Literal {
         if let Some(Scalar::Integer(integer)) = self.number { Some(integer) } else { None }
     }
 
-    /// What it is beside another literal.
+    /// Its value when it is compared with another literal.
     pub(super) fn alone(&self) -> Scalar<'_> {
         self.number.clone().filter(|_| self.form == Form::Number).unwrap_or(Scalar::Text((*self.bytes).into(), None))
     }
 
-    /// How `value` lies to this. `None` if this is no value of its type.
+    /// The order of `value` relative to this literal. `None` if the literal is no value of that type.
     #[inline]
     pub(super) fn place_of(&self, value: &Scalar<'_>) -> Option<Ordering> {
         Some(match (value, self.form) {

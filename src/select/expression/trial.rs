@@ -57,7 +57,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Whether the expression holds for either image, with the benefit of each doubt up to `benefit`.
+    /// Whether the expression holds for either image. A test that is in doubt passes if its doubt is at most `benefit`.
     pub(in crate::select) fn passes(&mut self, expression: &Expression, benefit: Option<Doubt>) -> bool {
         let is_update = matches!(self.change, RowChange::Update { .. });
         let mut holds = |is_newest| {

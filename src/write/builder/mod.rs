@@ -114,7 +114,7 @@ impl LogBuilder {
     /// # Errors
     ///
     /// [`InvalidArgument`](ErrorKind::InvalidArgument) if no statement has created the table, or the values do not
-    /// fit it exactly: none is rounded or cut. [`Unsupported`](ErrorKind::Unsupported) for a type that MySQL 8.4
+    /// fit it exactly: none is cut, and only FLOAT and DOUBLE are rounded. [`Unsupported`](ErrorKind::Unsupported) for a type that MySQL 8.4
     /// lacks, or a character set other than utf8mb4, utf8mb3, latin1, ascii and binary.
     pub fn insert(&mut self, table: &str, row: &[&dyn ToValue]) -> Result<&mut Self> {
         self.change(table, Operation::Insert, &[row])

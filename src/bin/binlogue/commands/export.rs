@@ -11,7 +11,7 @@ use crate::output::assumptions::Assumptions;
 use crate::output::report::Report;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(mut_arg("follow", |arg| arg.hide(true)), after_help = "Examples:
   binlogue export --format parquet --output changes /var/lib/mysql
   binlogue export --format csv --output orders --table shop.orders --columns id,price mysql-bin.0*
 

@@ -10,7 +10,7 @@ use crate::options::source::Source;
 use crate::output::report::Report;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(mut_arg("follow", |arg| arg.hide(true)), after_help = "Examples:
   binlogue extract --output orders.bin --table shop.orders mysql-bin.0*
   binlogue extract --output rescued.bin --salvage mysql-bin.000042")]
 pub struct Arguments {

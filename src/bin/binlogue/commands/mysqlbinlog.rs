@@ -29,6 +29,7 @@ const NETWORK_FLAGS: &str = "R:read-from-remote-server read-from-remote-master= 
     args = network_flags(),
     mut_arg("start_datetime", |arg| arg.help("Start at the first event stamped at or after this time")),
     mut_arg("stop_datetime", |arg| arg.help("Stop before the first event stamped at or after this time")),
+    mut_arg("time_zone", |arg| arg.help("A name such as Asia/Shanghai, +08:00 or UTC [default: local]")),
     mut_arg("server_id", |arg| arg.help("Only the events that began on this server")),
     mut_arg("database", |arg| arg.help("Only this database's rows, and the statements run while it was in use")),
     after_help = "Examples:
@@ -123,6 +124,7 @@ pub fn run(arguments: &Arguments, report: &Report) -> Result<()> {
     };
     let reader = open()?;
     let selection = rest.selection(&Vec::from_iter(reader.files()), report)?;
+    rest.warn_of_whole_domains(report);
     let mut first = Some(reader);
     let open = || first.take().map_or_else(&mut open, Ok);
 

@@ -12,8 +12,8 @@ use crate::output::report::Report;
 use crate::output::stdout;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
-  binlogue undo --schema dump.sql --table shop.orders --include-gtids UUID:9 /var/lib/mysql > undo.sql
+#[command(mut_arg("follow", |arg| arg.hide(true)), mut_arg("salvage", |arg| arg.hide(true)), after_help = "Examples:
+  binlogue undo --table shop.orders --include-gtids UUID:9 /var/lib/mysql > undo.sql
   mysql --binary-mode < undo.sql
 
 Give it the logs up to now, so that it follows later renames and finds later changes to the same rows.")]

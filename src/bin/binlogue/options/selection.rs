@@ -23,10 +23,10 @@ pub struct SelectionArguments {
     stop_datetime: Option<String>,
     #[command(flatten)]
     pub time_zone: ZoneOption,
-    /// Only these transactions
+    /// Only these transactions; a MariaDB GTID stands for its domain up to that number
     #[arg(long, value_name = "GTID_SET")]
     include_gtids: Option<String>,
-    /// Not these transactions
+    /// Not these transactions, likewise
     #[arg(long, value_name = "GTID_SET")]
     exclude_gtids: Option<String>,
     /// Only this database; repeat for more
@@ -100,6 +100,18 @@ impl SelectionArguments {
         self.stop_position.as_ref().is_some_and(|text| matches!(Bound::parse(text, &[], None), Ok(Bound::After(_))))
     }
 
+    /// For a script, where to take a MariaDB GTID for one transaction would do harm.
+    pub fn warn_of_whole_domains(&self, report: &Report) {
+        let alone = self.include_gtids.as_ref().xor(self.exclude_gtids.as_ref());
+        let gtid = alone.filter(|_| self.start_position.is_none()).and_then(|text| text.parse::<Gtid>().ok());
+        if let Some(gtid) = gtid.filter(|gtid| gtid.flavor() == Flavor::MariaDb && gtid.number() > 1) {
+            report.warn(format_args!(
+                "{gtid} stands for every transaction of its domain up to that number; for one alone, give the positions \
+                 that `binlogue txns` shows"
+            ));
+        }
+    }
+
     /// `files` are the names of the input's logs, in order.
     pub fn selection(&self, files: &[&str], report: &Report) -> Result<Selection> {
         let selection = self.with_origins(self.tables_and_values()?)?;
@@ -159,6 +171,11 @@ impl SelectionArguments {
             None => {}
         }
         match read("stop-position", &self.stop_position, |text| Bound::parse(text, files, files.last()))? {
+            // It would never be reached, so a script would go past it.
+            Some(Bound::At(position)) if is_of_other_family(position.file(), files) => {
+                let message = format!("--stop-position: the file of position {position} is not in the input");
+                return Err(Error::new(ErrorKind::BadPosition, message));
+            }
             Some(Bound::At(position)) => selection = selection.stop_position(position),
             Some(Bound::After(done)) => include = Some(done.intersection(include.as_ref().unwrap_or(&done))),
             None => {}
@@ -216,6 +233,15 @@ pub fn name_among<'a>(files: &[&'a str], path: &'a str) -> &'a str {
     let plain = |name: &'a str| [".gz", ".zst"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     files.iter().copied().find(|file| plain(file) == plain(name)).unwrap_or(name)
+}
+
+/// Whether `files` all have a server's names, and `name` cannot be that of an earlier or a later one.
+fn is_of_other_family(name: &str, files: &[&str]) -> bool {
+    fn stem(name: &str) -> Option<&str> {
+        let (stem, digits) = name.rsplit_once('.')?;
+        (digits.len() >= 6 && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
+    }
+    files.iter().all(|file| stem(file).is_some_and(|own| Some(own) != stem(name)))
 }
 
 /// Takes off the single quotes that SQL and the text format put around a value.

@@ -46,6 +46,7 @@ impl Source {
     /// What opens the input, as often as it is called, and the selection.
     pub fn reopenable(&self, report: &Report) -> Result<(impl FnMut() -> Result<Reader>, Selection)> {
         let mut open = self.input.reopenable(report)?;
+        self.selection.warn_of_whole_domains(report);
         let selection = self.selection.selection(&Vec::from_iter(open()?.files()), report)?;
         Ok((open, selection))
     }

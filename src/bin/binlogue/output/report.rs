@@ -46,12 +46,13 @@ impl Report {
         }
     }
 
-    pub fn finish(&self, outcome: Result<()>) -> ExitCode {
+    /// `can_salvage` is whether `--salvage` gets the command past damage.
+    pub fn finish(&self, outcome: Result<()>, can_salvage: bool) -> ExitCode {
         match outcome {
             Err(error) if !is_closed_pipe(&error) => {
                 self.count(&error);
                 print("error", RED, &error);
-                advice(error.kind()).into_iter().for_each(|advice| print("hint", CYAN, advice));
+                advice(&error, can_salvage).into_iter().for_each(|advice| print("hint", CYAN, advice));
             }
             _ => {}
         }
@@ -64,11 +65,12 @@ fn is_closed_pipe(error: &Error) -> bool {
     source.is_some_and(|source| source.kind() == io::ErrorKind::BrokenPipe)
 }
 
-fn advice(kind: ErrorKind) -> Option<&'static str> {
-    match kind {
+fn advice(error: &Error, can_salvage: bool) -> Option<&'static str> {
+    let says = |text| error.message().contains(text);
+    match error.kind() {
         ErrorKind::NotBinlog => Some("give a file such as mysql-bin.000001; SHOW BINARY LOGS lists them"),
         ErrorKind::Truncated => Some("the file may have been copied while it was written; copy it again"),
-        ErrorKind::Checksum | ErrorKind::Malformed if is_given("--salvage") => {
+        ErrorKind::Checksum | ErrorKind::Malformed if !can_salvage || is_given("--salvage") => {
             Some("look for another copy of the file, such as on a replica")
         }
         ErrorKind::Checksum | ErrorKind::Malformed => {
@@ -77,7 +79,10 @@ fn advice(kind: ErrorKind) -> Option<&'static str> {
         ErrorKind::Encrypted => {
             Some("--keyring needs the server's keyring or key file as it was when the log was copied")
         }
-        ErrorKind::LimitExceeded => Some("if you trust the input, raise the limit with --limit NAME=N"),
+        ErrorKind::LimitExceeded if says("`max_message_bytes`") => Some("raise --max-message-bytes"),
+        ErrorKind::LimitExceeded if says("exceeds the limit") => {
+            Some("if you trust the input, raise the limit with --limit NAME=N")
+        }
         _ => None,
     }
 }

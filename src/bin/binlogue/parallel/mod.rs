@@ -107,8 +107,9 @@ struct Dealer<S> {
     ranges: Option<Ranges>,
     /// How often the reader has split. A fork serves only the ranges of one run.
     run: u64,
+    /// The batches to read between two tries at splitting.
     patience: u32,
-    /// The batches that are left of it.
+    /// The batches that are left until the next try.
     wait: u32,
     /// The thread that first met a huge value. `malloc` keeps freed memory for each thread, so no other reads batches.
     owner: Option<ThreadId>,

@@ -6,6 +6,7 @@ use crate::codes::EventType;
 use crate::error::Error;
 use crate::event::Event;
 use crate::position::GtidSet;
+use crate::scan::SelectedEvents;
 use crate::select::{Selection, Span};
 use crate::value::Timestamp;
 
@@ -73,9 +74,9 @@ impl Range {
         if self.stop_time.is_some_and(|stop| header.time() >= stop) { RangeSide::After } else { RangeSide::Inside }
     }
 
-    /// What the input spans, if none of it was selected.
-    pub(super) fn warning(&self) -> Option<Error> {
-        self.span.warning(&self.given, "are stamped")
+    /// What the input spans, if none of it was selected or the GTIDs lie outside it.
+    pub(super) fn warnings(&self, events: &SelectedEvents) -> Vec<Error> {
+        self.span.warning(&self.given, "are stamped").into_iter().chain(events.gtid_warnings(&self.given)).collect()
     }
 
     pub(super) fn admits(&self, transaction: &Transaction) -> bool {

@@ -25,8 +25,8 @@ pub enum Note {
     Warning(String),
     /// Each thread finds a table's assumptions, and they are said once.
     Assumption(String),
-    /// Rows that the format leaves out. It is said once for each table.
-    LeftOut(Error),
+    /// An encoder's warning, such as of rows that it leaves out. It is said once for each table.
+    OfTable(Error),
     Fault(Error),
 }
 
@@ -83,7 +83,7 @@ impl Batch {
                         None => encoder.encode(change, out),
                     };
                     self.notes.extend(out.invalid_values()[faults..].iter().cloned().map(Note::Fault));
-                    self.notes.extend(out.warnings()[warnings..].iter().cloned().map(Note::LeftOut));
+                    self.notes.extend(out.warnings()[warnings..].iter().cloned().map(Note::OfTable));
                     if encoded.is_err() {
                         (passed, self.after) = (self.steps.len(), AfterBatch::End(encoded));
                         break;
@@ -229,13 +229,14 @@ impl parallel::Batches for Batches {
     }
 
     fn join(&mut self, fork: &mut Self, batch: &mut Batch) -> bool {
-        if self.is_done || !self.changes.join(&mut fork.changes) {
+        // A range that could not be encoded is read again, as its checkpoint would pass the rows after the error.
+        if self.is_done || matches!(batch.after, AfterBatch::End(_)) || !self.changes.join(&mut fork.changes) {
             return false;
         }
         let stops = self.reach_checkpoint();
         batch.steps.extend(self.steps.drain(..));
         self.is_done = !matches!(stops, Ok(false));
-        if self.is_done && matches!(batch.after, AfterBatch::More) {
+        if self.is_done {
             batch.after = AfterBatch::End(stops.map(drop));
         }
         true

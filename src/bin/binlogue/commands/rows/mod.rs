@@ -68,8 +68,7 @@ pub fn run(arguments: &'static Arguments, report: &'static Report) -> Result<()>
     };
     let is_held = encoder.medium() == Medium::Script && !source.follows() && checkpoint.is_none();
     let held = is_held.then(|| tempfile::spooled_tempfile(MAX_HELD_IN_MEMORY));
-    let printer =
-        Printer { encoder, format, checkpoint, report, held, assumptions: HashSet::new(), left_out: HashSet::new() };
+    let printer = Printer { encoder, format, checkpoint, report, held, said: HashSet::new() };
     parallel::in_order(source.threads(), batches, new_worker, printer)?;
     format.warn_of_columns(report);
     // A signal is the ordinary end of following.

@@ -26,12 +26,10 @@ pub struct Printer {
     pub format: &'static FormatArguments,
     pub checkpoint: Option<CheckpointFile>,
     pub report: &'static Report,
-    /// Those that have been said.
-    pub assumptions: HashSet<String>,
     /// Where a script waits until it is known to be whole.
     pub held: Option<SpooledTempFile>,
-    /// The tables that a warning has said are left out.
-    pub left_out: HashSet<String>,
+    /// The warnings that are given only once, and have been.
+    pub said: HashSet<String>,
 }
 
 impl Printer {
@@ -40,13 +38,11 @@ impl Printer {
         for note in batch.notes.drain(..) {
             match note {
                 Note::Warning(warning) => self.report.warn(warning),
-                Note::Assumption(warning) if self.assumptions.insert(warning.clone()) => self.report.warn(warning),
-                Note::Assumption(_) => {}
-                Note::LeftOut(warning) => {
-                    if self.left_out.insert(warning.table().unwrap_or_default().to_owned()) {
-                        self.report.warn(warning);
-                    }
+                Note::Assumption(warning) if self.said.insert(warning.clone()) => self.report.warn(warning),
+                Note::OfTable(warning) if self.said.insert(format!("{:?} {}", warning.table(), warning.message())) => {
+                    self.report.warn(warning);
                 }
+                Note::Assumption(_) | Note::OfTable(_) => {}
                 Note::Fault(error) => self.report.fault(&error),
             }
         }

@@ -22,7 +22,7 @@ use crate::summary::table_counts::Tables;
 use crate::summary::{Summaries, Summary};
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(mut_arg("follow", |arg| arg.hide(true)), after_help = "Examples:
   binlogue stats mysql-bin.0*
   binlogue stats --top 3 --database shop mysql-bin.000042")]
 pub struct Arguments {

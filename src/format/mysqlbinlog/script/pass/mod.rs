@@ -17,7 +17,7 @@ use super::range::{Range, RangeSide};
 use super::refusal;
 use super::settings::{Base64, Settings};
 use super::xa::{Branch, Branches};
-use crate::change::{End, Role, Stage, Step, Transaction};
+use crate::change::{End, Role, Stage, Step, Transaction, pasted_warning};
 use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, Event};
@@ -66,8 +66,11 @@ pub(super) struct Pass<'a> {
     maps_size: usize,
     /// Whether a change of the current transaction has been printed.
     has_change: bool,
+    has_begun: bool,
     has_format: bool,
     has_met_database: bool,
+    /// The old names in the rules of `--rewrite-db` that have not applied yet.
+    unmet_renames: Vec<&'a str>,
     has_warned_of_gtids: bool,
     has_warned_of_settings: bool,
 }
@@ -94,8 +97,10 @@ impl<'a> Pass<'a> {
             is_in_statement: false,
             maps_size: 0,
             has_change: false,
+            has_begun: false,
             has_format: false,
             has_met_database: false,
+            unmet_renames: settings.renames.0.keys().map(String::as_str).collect(),
             has_warned_of_gtids: false,
             has_warned_of_settings: false,
         }
@@ -120,11 +125,15 @@ impl<'a> Pass<'a> {
             if let Some(warning) = self.branches.warning().filter(|_| !self.is_for_reading()) {
                 self.warn(warning);
             }
-            self.range.warning().into_iter().for_each(|warning| self.warn(warning));
+            self.range.warnings(&events).into_iter().for_each(|warning| self.warn(warning));
             if let Some(name) = self.settings.database.as_ref().filter(|_| !self.has_met_database) {
                 let message = format!("nothing was in the database {name:?}; after --rewrite-db, give its new name");
                 self.warn(Error::new(ErrorKind::InvalidArgument, message));
             }
+        }
+        for name in std::mem::take(&mut self.unmet_renames).into_iter().filter(|_| outcome.is_ok()) {
+            let message = format!("--rewrite-db renamed nothing, as nothing was in the database {name:?}");
+            self.warn(Error::new(ErrorKind::InvalidArgument, message));
         }
         let sent = self.send();
         outcome.and_then(|steps| sent.map(|()| steps))
@@ -205,6 +214,9 @@ impl<'a> Pass<'a> {
             self.is_admitted = step.stage == Stage::Between || self.range.admits(transaction);
         }
         self.has_change &= !step.starts;
+        if !std::mem::replace(&mut self.has_begun, true) && !self.is_for_reading() {
+            pasted_warning(event).into_iter().for_each(|warning| self.warn(warning));
+        }
         let is_format = event.event_type() == EventType::FORMAT_DESCRIPTION;
         let place = self.range.enter(event, is_started);
         self.range.span.any_selected |= place == RangeSide::Inside && self.is_admitted && step.stage != Stage::Between;
@@ -398,6 +410,7 @@ impl<'a> Pass<'a> {
         let is_admitted =
             self.settings.database.as_ref().is_none_or(|name| name == self.settings.renames.apply(logged));
         self.has_met_database |= is_admitted;
+        self.unmet_renames.retain(|name| *name != logged);
         is_admitted
     }
 

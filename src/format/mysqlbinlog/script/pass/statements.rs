@@ -96,7 +96,10 @@ impl Pass<'_> {
 
     fn statement(&mut self, event: &Event, query: &Query<'_>, sql: &[u8]) -> Result<()> {
         let dialect = client::dialect(event, query);
-        let sql = rename::in_sql(sql, dialect, &self.settings.renames)?;
+        let (logged, sql) = (sql, rename::in_sql(sql, dialect, &self.settings.renames)?);
+        if !self.unmet_renames.is_empty() && *sql != *logged {
+            self.unmet_renames.retain(|name| !String::from_utf8_lossy(logged).contains(name));
+        }
         if !self.is_for_reading() && self.checked.is_none() {
             client::check(&sql, dialect)?;
             self.check_outcome(event, query)?;
