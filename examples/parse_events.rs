@@ -33,7 +33,7 @@ fn main() -> Result<()> {
             Parsed::Body(Body::TransactionPayload(_)) => {
                 return Err(at_offset(Error::new(ErrorKind::Unsupported, "a compressed transaction needs a Reader")));
             }
-            Parsed::Body(_) => {}
+            _ => {}
         }
     }
     Ok(())

@@ -147,7 +147,6 @@ impl Error {
     }
 
     /// Another error at the same position.
-    #[cfg(any(feature = "csv", feature = "parquet"))]
     pub(crate) fn reworded(mut self, kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
         (self.0.kind, self.0.message) = (kind, message.into());
         self

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use crate::error::{Error, Result};
 use crate::event::Rows;
@@ -10,8 +10,9 @@ use crate::table::Table;
 
 const MAX_TABLES: usize = 4096;
 
+/// It keeps no table alive, as only the decoder's cache is bounded by their size.
 #[derive(Clone, Debug)]
-pub(crate) struct PerTable<T>(BTreeMap<u64, (Arc<Table>, T)>);
+pub(crate) struct PerTable<T>(BTreeMap<u64, (Weak<Table>, T)>);
 
 impl<T> Default for PerTable<T> {
     fn default() -> Self {
@@ -30,9 +31,9 @@ impl<T> PerTable<T> {
         if self.0.len() > MAX_TABLES {
             self.0.clear();
         }
-        let fresh = || prepare(table).map(|prepared| (Arc::clone(table), prepared));
+        let fresh = || prepare(table).map(|prepared| (Arc::downgrade(table), prepared));
         let (_, prepared) = match self.0.entry(table.id()) {
-            Entry::Occupied(entry) if Arc::ptr_eq(&entry.get().0, table) => entry.into_mut(),
+            Entry::Occupied(entry) if entry.get().0.as_ptr() == Arc::as_ptr(table) => entry.into_mut(),
             Entry::Occupied(mut entry) => {
                 entry.insert(fresh()?);
                 entry.into_mut()

@@ -10,6 +10,7 @@ pub(crate) fn utf8(bytes: &[u8]) -> Option<&str> {
 }
 
 /// Whether a terminal would act on the character, or show the text around it in another order.
+#[cfg(any(feature = "csv", feature = "parquet", feature = "sql"))]
 pub(crate) fn is_hidden(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

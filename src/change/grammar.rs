@@ -40,6 +40,10 @@ pub(crate) struct Grammar {
     is_in_statement: bool,
     /// Whether events were lost, and no transaction has been seen to start since.
     is_lost: bool,
+    /// Whether that is for want of the transaction's start, and not for damage.
+    is_in_tail: bool,
+    /// Whether a stream has started again inside a transaction.
+    has_reconnected: bool,
     has_gtid_events: bool,
     /// Of the latest file, which in relay logs need not be that of the first event.
     in_use: bool,
@@ -57,6 +61,8 @@ impl Default for Grammar {
             has_sql: false,
             is_in_statement: false,
             is_lost: false,
+            is_in_tail: false,
+            has_reconnected: false,
             has_gtid_events: false,
             in_use: false,
         }
@@ -187,7 +193,7 @@ impl Grammar {
 
     /// Says that events were lost here. The open transaction is given up, and so is any whose start was lost.
     pub(crate) fn skip(&mut self, diagnostics: &mut Diagnostics) -> Option<Step> {
-        self.is_lost = true;
+        (self.is_lost, self.is_in_tail) = (true, false);
         (self.state != State::Idle).then(|| self.give_up_damaged(self.stay(Role::Absent), diagnostics))
     }
 
@@ -367,8 +373,11 @@ impl Grammar {
 
     #[inline(never)]
     fn start_without_gtid(&mut self, event: &Event) {
-        // A transaction can span relay logs, so the input can start with its tail.
-        self.is_lost |= event.origin().kind == LogKind::RelayLog && self.first.offset() == 0 && needs_begin(event);
+        // A transaction can span relay logs, and a client can ask for a stream from its middle.
+        let may_be_tail = self.has_reconnected || event.origin().kind == LogKind::RelayLog && self.first.offset() == 0;
+        if may_be_tail && !self.is_lost && needs_begin(event) {
+            (self.is_lost, self.is_in_tail) = (true, true);
+        }
         self.start(event, None);
     }
 
@@ -425,6 +434,7 @@ impl Grammar {
     fn interrupt(&mut self, diagnostics: &mut Diagnostics) -> Step {
         // After a reconnection, the source sends an unfinished transaction again.
         let is_expected = matches!(self.first.origin().kind, LogKind::Stream | LogKind::RelayLog);
+        self.has_reconnected |= self.first.origin().kind == LogKind::Stream;
         self.break_off("the transaction that starts here has no end", is_expected, diagnostics)
     }
 
@@ -445,13 +455,12 @@ impl Grammar {
 
     #[cold]
     fn give_up_damaged(&mut self, step: Step, diagnostics: &mut Diagnostics) -> Step {
-        let message = if self.first.origin().kind == LogKind::RelayLog {
-            "these changes are part of a damaged transaction, or of one that starts in an earlier relay log, so they \
-             do not count as committed"
-        } else {
-            "these changes are part of a damaged transaction, so they do not count as committed"
+        let (kind, what) = match self.is_in_tail {
+            true => (ErrorKind::BadPosition, "transaction whose start is not in the input"),
+            false => (ErrorKind::Skipped, "damaged transaction"),
         };
-        diagnostics.warn(self.transaction.error(ErrorKind::Skipped, message));
+        let message = format!("these changes are part of a {what}, so they do not count as committed");
+        diagnostics.warn(self.transaction.error(kind, message));
         self.give_up(step)
     }
 

@@ -93,7 +93,8 @@ impl CommitQueue {
         scanner.diagnostics.is_eventful |= end == End::Prepare || completed.is_some();
         match (end, completed) {
             (End::Prepare, _) => {
-                self.prepared.add(transaction, Prepare { is_wanted, skips: self.skips }, &mut self.buffer, limits)?;
+                let prepare = Prepare { is_wanted: is_wanted && self.buffer.len() > 0, skips: self.skips };
+                self.prepared.add(transaction, prepare, &mut self.buffer, limits)?;
             }
             (End::Commit, Some(id)) => {
                 self.buffer.clear();

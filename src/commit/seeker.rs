@@ -64,6 +64,11 @@ impl Seeker {
         Ok(self.outcome.clone().transpose()?.map(|()| self.latest.clone()))
     }
 
+    /// The warnings since the last call, such as that the stream may lack changes, or a definition became unknown.
+    pub fn take_warnings(&mut self) -> Vec<Error> {
+        self.driver.scanner.diagnostics.take_warnings()
+    }
+
     /// Says that the log has ended. Gives its end, if that is where a position or a Canal cursor points.
     ///
     /// # Errors

@@ -35,7 +35,8 @@ pub struct ChangeDecoder {
 }
 
 impl ChangeDecoder {
-    /// Takes its events from `decoder`.
+    /// Takes its events from `decoder`. Unless it is [resumed](Self::resume), it takes the stream as it comes, and gives
+    /// a transaction that is sent twice twice.
     pub fn new(decoder: Decoder) -> Self {
         let is_endless = decoder.is_stream();
         Self { driver: Driver::new(Pushed::new(decoder), is_endless, LogPaths::default()), waiting: None }
@@ -153,7 +154,7 @@ impl ChangeDecoder {
 
     /// Whether no more changes will come: after an error, a stop, or [`finish`](Self::finish).
     pub fn is_done(&self) -> bool {
-        self.driver.scanner.is_done() && !self.driver.has_changes()
+        self.driver.scanner.is_done() && !self.driver.has_changes() && self.waiting.is_none()
     }
 
     /// The definitions as of the last event decoded.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::error::{Error, ErrorKind};
 use crate::schema::{ColumnDefinition, DataType, Outcome, Schema, SchemaChange, SchemaChangeKind, TableDefinition};
 
-/// To forget what was dropped costs only a needless warning.
+/// Bounds each set. A name that is evicted costs one needless or one missed warning.
 const MAX_NAMES: usize = 4096;
 
 /// A database, and a table unless the database is meant.
@@ -22,6 +22,15 @@ pub(super) struct Evidence {
 }
 
 impl Evidence {
+    /// Whether the log proves that a `CREATE TABLE IF NOT EXISTS` did make its table, though the schema has the name.
+    pub(super) fn disproves(&self, outcome: &Outcome) -> bool {
+        let is_absent = |change: &SchemaChange| {
+            self.absent.contains(&(change.database.clone(), change.table.clone()))
+                || outcome.was_unheard_of && self.complete.contains(&change.database)
+        };
+        outcome.is_idle && outcome.changes.iter().any(|it| it.kind == SchemaChangeKind::CreateTable && is_absent(it))
+    }
+
     /// Takes note of a statement, and warns if it gave a definition that nothing proves.
     pub(super) fn weigh(&mut self, outcome: &mut Outcome, has_failed: bool) {
         use SchemaChangeKind::*;

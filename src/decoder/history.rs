@@ -159,6 +159,8 @@ impl History {
                 }
                 return Ok(is_first);
             }
+            // It was found in other files, as on another server, so nothing here says where it is.
+            Verdict::Foreign(_) if goal.is_found => options.schema.ahead.goal = None,
             _ => options.schema.reach_goal(),
         }
         self.locator = None;
@@ -195,7 +197,15 @@ impl History {
         let schema = &mut options.schema;
         let case = schema.lower_case_names();
         let (mut outcome, has_failed) = match event.body() {
-            Ok(Body::Query(query)) => (schema.execute(query.sql(), &session(event, &query)?), query.error_code() != 0),
+            Ok(Body::Query(query)) => {
+                let session = session(event, &query)?;
+                let mut outcome = schema.execute(query.sql(), &session);
+                if self.evidence.disproves(&outcome) {
+                    outcome = schema.execute(query.sql(), &Session { took_effect: true, ..session });
+                    outcome.changes.iter_mut().for_each(|change| change.before = None);
+                }
+                (outcome, query.error_code() != 0)
+            }
             Ok(_) => return None,
             Err(error) => (forget_everything(schema, &error), true),
         };

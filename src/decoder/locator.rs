@@ -9,7 +9,7 @@ use crate::event::{Body, Event, LogKind};
 use crate::position::{Gtid, GtidSet, Position, log_order};
 use crate::schema::SchemaPosition;
 
-/// How an event lies to the position.
+/// Where an event is, relative to the schema's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Verdict {
     /// It is no part of a transaction.
@@ -97,15 +97,11 @@ impl Locator {
             return Some(Verdict::Contained);
         }
         let Some(seen) = &self.seen else { return Some(Verdict::Reached) };
-        let source = |gtid: &Gtid| (gtid.uuid(), gtid.tag().map(str::to_owned), gtid.domain_id());
         Some(if !self.has_contained && seen.intersection(gtids).is_empty() {
             Verdict::Foreign("they share no GTID with it")
-        } else if !self.has_contained && gtids.is_subset(seen) && !seen.is_subset(gtids) {
+        } else if !self.has_contained && !self.awaits_more(gtids, seen) && !seen.is_subset(gtids) {
             Verdict::Missed
-        } else if event.origin().kind == LogKind::Stream
-            || gtids.intervals().any(|run| source(run.start()) == source(&gtid))
-            || !self.awaits_more(gtids, seen)
-        {
+        } else if event.origin().kind == LogKind::Stream || !self.awaits_more(gtids, seen) {
             Verdict::Reached
         } else {
             Verdict::Outside

@@ -239,6 +239,11 @@ impl Decoder {
         self.history.rewind(survey, &mut self.options)
     }
 
+    /// The warnings that still wait for an event to go with.
+    pub(crate) fn take_warnings(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.history.warnings)
+    }
+
     pub(crate) fn is_stream(&self) -> bool {
         self.is_stream
     }

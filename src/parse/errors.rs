@@ -1,5 +1,6 @@
 //! [`Error`] as the error of nom's combinators.
 
+use std::any::Any;
 use std::fmt::Display;
 
 use nom::Needed;
@@ -27,9 +28,11 @@ impl ParseError<&[u8]> for Error {
 
 impl ContextError<&[u8]> for Error {}
 
-impl<E: Display> FromExternalError<&[u8], E> for Error {
+/// An `Error` stays as it is, and any other becomes [`ErrorKind::Conversion`].
+impl<E: Display + 'static> FromExternalError<&[u8], E> for Error {
     fn from_external_error(_: &[u8], _: nom::error::ErrorKind, error: E) -> Self {
-        Self::new(ErrorKind::Conversion, error.to_string())
+        let own = (&error as &dyn Any).downcast_ref::<Self>().cloned();
+        own.unwrap_or_else(|| Self::new(ErrorKind::Conversion, error.to_string()))
     }
 }
 

@@ -14,7 +14,7 @@ use crate::event::{CRC_LEN, Event, FormatDescription, Frame, Header};
 ///
 /// # Errors
 ///
-/// If the input is no binlog, or an encrypted one.
+/// If the input is no binlog, or is encrypted by MySQL. MariaDB's encrypted logs start as plain ones do.
 pub fn magic(input: &[u8]) -> IResult<'_, ()> {
     let (rest, _) = take(input, MAGIC.len())?;
     check_magic(input).map_err(nom::Err::Error)?;

@@ -12,8 +12,8 @@
 //!
 //! With no state, they know nothing of transactions, so they give rows that a later rollback takes back. Columns have
 //! names only under `binlog_row_metadata=FULL`, and errors have no offset. Compressed content cannot be borrowed: a
-//! `Transaction_payload` comes still packed, and MariaDB's compressed events are a failure. For all these, use a
-//! [`Reader`](crate::Reader) or a `Decoder`.
+//! `Transaction_payload` comes still packed, MariaDB's compressed events are a failure, and so is
+//! [applying JSON diffs](Rows::apply_json_diffs). For all these, use a [`Reader`](crate::Reader) or a `Decoder`.
 //!
 //! They compose with any combinator. [`Error`] is a [`ParseError`](nom::error::ParseError), and `?` makes one of a
 //! [`nom::Err`]. `examples/parse_events.rs` reads a whole file.
@@ -51,6 +51,7 @@ pub type IResult<'a, T> = nom::IResult<&'a [u8], T, Error>;
 
 /// What [`event`] gives. The first two are for the caller to keep, as later events need them.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Parsed<'a> {
     /// A `Format_desc`.
     Format(Box<FormatDescription>),

@@ -78,9 +78,10 @@ impl Blocks {
             // A statement also starts after another, after a prompt and in Markdown.
             (_, b'\n' | b'\r') | (State::Text, b';' | b'>' | b'`') => {
                 self.is_mysqlbinlog_output |= self.head.starts_with(b"###") || self.head.starts_with(b"#AT");
-                // The tools' own `ROLLBACK` has a comment after it.
+                // The tools' own `ROLLBACK` has a comment after it, and a routine's has a semicolon.
+                let is_logged = self.head == b"ROLLBACK" && byte != b';';
                 let starts = |start: &[u8]| self.head.starts_with(start);
-                if self.has_event && (self.head == b"ROLLBACK" || starts(b"ROLLBACKTO") || starts(b"XAROLLBACK")) {
+                if self.has_event && (is_logged || starts(b"ROLLBACKTO") || starts(b"XAROLLBACK")) {
                     self.rollback.get_or_insert(self.line);
                 }
                 self.head.clear();
@@ -160,7 +161,7 @@ impl Blocks {
 
     pub(super) fn rollback_warning(&self) -> Option<Error> {
         let message = "rows in pasted text count as committed, even those that this rolls back; give the binlog itself";
-        Some(Error::new(ErrorKind::Unfinished, format!("line {}: {message}", self.rollback?)))
+        Some(Error::new(ErrorKind::Ambiguous, format!("line {}: {message}", self.rollback?)))
     }
 
     pub(super) fn finish(&self) -> Result<()> {

@@ -42,7 +42,7 @@ impl Pasted {
     }
 
     /// Gives the decoder what one read of the text holds, and says whether there may be more.
-    pub(super) fn feed(&mut self, decoder: &mut Decoder) -> Result<bool> {
+    pub(super) fn feed(&mut self, decoder: &mut Decoder, name: Option<&str>) -> Result<bool> {
         if let Some(end) = self.end.take() {
             return end.map(|()| false);
         }
@@ -53,13 +53,8 @@ impl Pasted {
         }
         if self.has_started {
             if let Some(warning) = self.blocks.rollback_warning().filter(|_| !self.has_warned) {
-                // A warning needs an event to go with. After the last, it has to be the end of the text.
-                self.has_warned = !self.events.is_empty();
-                if self.has_warned {
-                    decoder.warn(warning);
-                } else if matches!(self.end, Some(Ok(()))) {
-                    self.end = Some(Err(warning));
-                }
+                self.has_warned = true;
+                decoder.warn(warning.in_file(name));
             }
             self.events.drain(..).for_each(|event| decoder.push(event));
         }

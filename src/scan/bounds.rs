@@ -3,10 +3,10 @@
 use super::cursor::Cursor;
 use super::position_watch::{PositionWatch, Side};
 use crate::change::Transaction;
-use crate::codes::EventType;
+use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::Event;
-use crate::position::GtidSet;
+use crate::position::{Gtid, GtidSet};
 use crate::select::{Selection, Span};
 use crate::value::Timestamp;
 
@@ -157,12 +157,25 @@ impl Bounds {
 
     /// Decides on an event that is part of no transaction. `passed` has the transactions before it.
     pub(super) fn judge_stray(&mut self, event: &Event, passed: &GtidSet) {
-        // An Incident stands for changes that have no GTID, so it counts while a selected one is still to come.
-        let is_among = |gtids: &GtidSet| event.event_type() == EventType::INCIDENT && !gtids.is_subset(passed);
+        // An Incident stands for changes that have no GTID, so it counts between two that are selected.
+        let is_among = |gtids: &GtidSet| event.event_type() == EventType::INCIDENT && self.is_amid(gtids, passed);
         self.is_left_out = !self.is_started()
             || !self.include_gtids.as_ref().is_none_or(is_among)
             || !self.wants_time(event.header().time());
         self.is_wanted = !self.is_left_out;
+    }
+
+    /// Whether some run of the included GTIDs has started, and not ended.
+    fn is_amid(&self, included: &GtidSet, passed: &GtidSet) -> bool {
+        let has_started = |first: &Gtid| match first.flavor() {
+            Flavor::MySql => passed.contains(first),
+            // A MariaDB run starts where the excluded part of its domain ends.
+            _ => {
+                let mut excluded = self.exclude_gtids.iter().flat_map(GtidSet::intervals);
+                excluded.all(|run| !run.end().is_of_source(first) || passed.contains(run.end()))
+            }
+        };
+        included.intervals().any(|run| has_started(run.start()) && !passed.contains(run.end()))
     }
 
     #[inline]
@@ -180,10 +193,14 @@ impl Bounds {
     }
 
     /// What shows, once reading has ended, that the stop position or the GTIDs may be meant for another input.
-    pub(super) fn warnings(&self, cursor: &Cursor) -> Vec<Error> {
+    /// After a checkpoint, an earlier run may have read what this one has not seen.
+    pub(super) fn warnings(&self, cursor: &Cursor, is_resumed: bool) -> Vec<Error> {
         let (include, exclude) = (self.include_gtids.as_ref(), self.exclude_gtids.as_ref());
-        let mut warnings = cursor.reach().warnings(include, exclude, !self.is_stopped);
-        let Some(stop) = &self.stop else { return warnings };
+        let mut warnings =
+            if is_resumed { Vec::new() } else { cursor.reach().warnings(include, exclude, !self.is_stopped) };
+        let Some(stop) = self.stop.as_ref().filter(|stop| !is_resumed || stop.read_to().is_some()) else {
+            return warnings;
+        };
         if !stop.is_reached() && (self.has_missed_stop || !self.is_stopped) {
             let cause = not_found(stop);
             let message = format!("the stop is not reached: {}", cause.message());

@@ -22,13 +22,15 @@ pub(super) struct Overlap {
     pub(super) is_repeating: bool,
     /// Whether a new transaction has come since the checkpoint.
     has_gone_on: bool,
+    /// Whether the stream has been seen to start right at the cursor.
+    starts_in_place: bool,
     /// The last event between transactions, after which a reconnection loses nothing either.
     last_stray: Option<Event>,
 }
 
 impl Overlap {
     pub(super) fn new(schema: Schema) -> Self {
-        Self { schema, is_repeating: false, has_gone_on: false, last_stray: None }
+        Self { schema, is_repeating: false, has_gone_on: false, starts_in_place: false, last_stray: None }
     }
 
     /// Takes an event that is part of no transaction. A `Rotate` that the server made up says where it starts sending.
@@ -38,7 +40,9 @@ impl Overlap {
         let Some(Ok(Body::Rotate(start))) = is_start.then(|| event.body()) else { return None };
         let (file, offset) = (start.file(), start.offset());
         let goes_on = last.as_ref().is_some_and(|last| last.file() == Some(&file) && last.end_offset() >= offset);
-        if goes_on || cursor.order_of(&file, offset) != Some(Ordering::Greater) {
+        let order = cursor.order_of(&file, offset);
+        self.starts_in_place = order == Some(Ordering::Equal) || self.starts_in_place && order != Some(Ordering::Less);
+        if goes_on || order != Some(Ordering::Greater) {
             return None;
         }
         let message = format!("changes after the checkpoint may be missing: the stream starts at {file}:{offset}");
@@ -47,7 +51,7 @@ impl Overlap {
             return Some(Finding::Loss(gap));
         }
         // A stream that was asked for by GTIDs starts at the top of some file, which can be another server's.
-        (last.is_none() && cursor.gtids().is_empty()).then_some(Finding::Doubt(gap))
+        (offset > Event::FIRST_OFFSET || last.is_none() && cursor.gtids().is_empty()).then_some(Finding::Doubt(gap))
     }
 
     /// Decides whether a transaction that starts is repeated. The first of a run of those gives a doubt.
@@ -71,11 +75,12 @@ impl Overlap {
             let file = transaction.file().or((!self.has_gone_on).then_some(""))?;
             cursor.order_of(file, transaction.offset()).filter(|_| !self.has_gone_on || !file.is_empty())
         };
+        let is_from_elsewhere = !self.has_gone_on && !self.starts_in_place && !cursor.is_in(transaction.file());
         match transaction.gtid() {
             Some(gtid) if !cursor.gtids().is_empty() && !cursor.gtids().contains(&gtid) => false,
             Some(gtid) if !cursor.gtids().is_empty() && gtid.flavor() == Flavor::MySql => true,
             // MariaDB's numbers need not rise, so the set can seem to hold a later transaction.
-            Some(_) if !cursor.gtids().is_empty() && !self.has_gone_on && !cursor.is_in(transaction.file()) => true,
+            Some(_) if !cursor.gtids().is_empty() && is_from_elsewhere => true,
             _ => order() == Some(Ordering::Less),
         }
     }

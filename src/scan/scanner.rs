@@ -17,6 +17,7 @@ use super::overlap::Overlap;
 use super::resumption::Resumption;
 use super::{Fetch, Source};
 use crate::change::{Checkpoint, Diagnostics, Grammar, Role, Stage, Step};
+use crate::codes::Flavor;
 use crate::error::{Error, ErrorKind, Result};
 use crate::event::{Body, Event, LogKind};
 use crate::options::Options;
@@ -194,6 +195,9 @@ impl Scanner {
                 Ok(Fetch::Event) => {}
                 Ok(Fetch::Waiting) => return Ok(Scan::Waiting),
                 fetched => {
+                    if matches!(fetched, Ok(Fetch::End)) {
+                        source.decoder_mut().take_warnings().into_iter().for_each(|it| self.diagnostics.warn(it));
+                    }
                     let is_waiting = self.without_event(fetched, S::HAS_FILES)?;
                     return Ok(if is_waiting { Scan::Waiting } else { Scan::Paused });
                 }
@@ -234,7 +238,11 @@ impl Scanner {
     #[inline]
     fn is_repeated(&mut self, step: Step, source: &mut impl Source) -> bool {
         let is_repeating = self.overlap.as_ref().is_some_and(|overlap| overlap.is_repeating);
-        (step.starts || step.stage == Stage::Between || is_repeating || self.event.has_extras())
+        (step.starts
+            || step.stage == Stage::Between
+            || step.role == Role::Landmark
+            || is_repeating
+            || self.event.has_extras())
             && self.watch_overlap(step, source)
     }
 
@@ -243,6 +251,8 @@ impl Scanner {
         let Some(overlap) = self.overlap.as_deref_mut() else { return false };
         let finding = match step.stage {
             Stage::Between => overlap.judge_stray(&self.event, &self.cursor),
+            // A reconnection.
+            _ if step.role == Role::Landmark => overlap.judge_stray(&self.event, &self.cursor),
             _ if step.starts => overlap.judge(self.grammar.transaction(), &self.cursor),
             _ => None,
         };
@@ -345,7 +355,7 @@ impl Scanner {
             _ if self.filter.has_rules() && !self.is_admitted(role) => role = Role::Unselected,
             Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event, Some(&options.schema)),
             // Whoever decodes the rows would find the damage only after the transaction's earlier changes were given.
-            Role::Rows | Role::RowsWithSql if options.salvage => {
+            Role::Rows | Role::RowsWithSql if options.salvage && self.is_wanted() && !self.survives_faults => {
                 let framing =
                     self.event.rows().and_then(|rows| rows.iter().flatten().try_for_each(|row| row.map(drop)));
                 if let Some(fault) = framing.err().filter(|fault| fault.kind() == ErrorKind::Malformed) {
@@ -382,7 +392,8 @@ impl Scanner {
     fn warn_if_repeated(&mut self) {
         let Some(open) = self.grammar.current().filter(|_| self.is_wanted()) else { return };
         if let Some(gtid) = open.gtid().filter(|gtid| self.cursor.gtids().contains(gtid)) {
-            let message = format!("the relay log has had {gtid} already, so these changes may be given twice");
+            let or_later = if gtid.flavor() == Flavor::MariaDb { " or a later number" } else { "" };
+            let message = format!("the relay log has had {gtid}{or_later}, so these changes may be given twice");
             self.diagnostics.warn(open.error(ErrorKind::BadPosition, message));
         }
     }
@@ -462,10 +473,9 @@ impl Scanner {
             self.warn_if_inside("stop", "it is left out of the committed changes");
         }
         let mut warnings = self.filter.final_warnings();
-        // An earlier run has read the rest.
-        if !self.is_resumed {
-            warnings.extend(self.bounds.warnings(&self.cursor));
-        }
+        warnings.extend(self.bounds.warnings(&self.cursor, self.is_resumed));
+        // Between two checkpoints, a table may well be quiet.
+        warnings.extend(self.filter.unmatched_names().filter(|_| !self.is_resumed));
         warnings.into_iter().for_each(|warning| self.diagnostics.warn(warning));
         self.bounds.finish()
     }

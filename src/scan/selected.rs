@@ -78,7 +78,7 @@ impl SelectedEvents {
     /// The warnings that the end of the input would bring, for a caller that stops before it.
     #[cfg(feature = "mysqlbinlog")]
     pub(crate) fn final_warnings(&self) -> Vec<Error> {
-        self.scanner.filter.final_warnings()
+        self.scanner.filter.final_warnings().into_iter().chain(self.scanner.filter.unmatched_names()).collect()
     }
 
     /// The warnings about GTID sets that the caller has applied itself.

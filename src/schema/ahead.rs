@@ -59,8 +59,8 @@ impl Schema {
         let Some(goal) = self.ahead.goal.take() else { return };
         self.set_charsets(&goal.facts);
         for (database, name, sketch) in &goal.facts.tables {
-            // A table of no database has to replace the copies that were taken of it.
-            let has_copy = |other: &&String| database.is_empty() && !other.is_empty() && self.is_lost(other, name);
+            // A table of no database also restores its copies whose definitions were lost.
+            let has_copy = |other: &&String| !other.is_empty() && self.is_lost(other, name);
             let copies: Vec<_> = match database.is_empty() {
                 true => self.databases.keys().filter(has_copy).cloned().collect(),
                 false => Vec::new(),
@@ -143,7 +143,8 @@ fn reconcile(logged: &TableDefinition, dumped: &TableDefinition) -> Option<Arc<T
     let pairs = (logged.columns.len() == dumped.columns.len()).then(|| logged.columns.iter().zip(&dumped.columns))?;
     let columns = pairs.map(column).collect::<Option<_>>()?;
     // Undoing cannot bring back a key that was dropped.
-    let keys = if logged.keys.len() > dumped.keys.len() { &logged.keys } else { &dumped.keys }.clone();
+    let named = |table: &TableDefinition| table.keys.iter().filter(|key| !key.name.is_empty()).count();
+    let keys = if named(logged) > named(dumped) { &logged.keys } else { &dumped.keys }.clone();
     Some(Arc::new(TableDefinition { columns, keys, charset: dumped.charset.or(logged.charset), ..dumped.clone() }))
 }
 

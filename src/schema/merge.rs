@@ -4,6 +4,7 @@ use super::Schema;
 
 impl Schema {
     /// Takes everything that `other` knows, in place of what this schema knows of the same table or database.
+    /// A table that is unknown in `other` keeps its definition. A position of `other` replaces this one's.
     pub fn merge(&mut self, other: Self) {
         if let Some(lower_case) = other.lower_case_names {
             self.set_lower_case_names(lower_case);

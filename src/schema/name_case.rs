@@ -65,7 +65,9 @@ impl Schema {
 
     /// Learns from the name of a database or table that exists on the server.
     pub(super) fn learn_case(&mut self, database: &str, table: Option<&str>) {
-        if self.has_only_other_spelling(database, table) {
+        let is_unplaced =
+            table.is_some_and(|table| !self.has_table(database, table)) && self.databases.contains_key("");
+        if self.has_only_other_spelling(database, table) || is_unplaced && self.has_only_other_spelling("", table) {
             self.learn_lower_case();
         }
     }
@@ -85,7 +87,14 @@ impl Schema {
         }
     }
 
-    /// Whether it is open if case matters, and the database or the table is known in another case alone.
+    /// Makes a table unknown that `DROP TABLE IF EXISTS` names in another case, and so may have dropped.
+    pub(super) fn doubt_other_spellings(&mut self, database: &str, table: &str) {
+        let found = self.databases.get(database).filter(|_| self.has_only_other_spelling(database, Some(table)));
+        let names = found.iter().flat_map(|found| found.tables.keys()).filter(|name| lower(name) == lower(table));
+        Vec::from_iter(names.cloned()).iter().for_each(|name| self.remove_table(database, name));
+    }
+
+    /// Whether it is not yet known if case matters, and the schema has this name only in another case.
     pub(super) fn has_only_other_spelling(&self, database: &str, table: Option<&str>) -> bool {
         self.lower_case_names.is_none()
             && match (self.databases.get(database), table) {

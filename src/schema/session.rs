@@ -25,7 +25,7 @@ pub(crate) struct Session {
     pub(crate) failed: bool,
     /// Whether it was logged as a transaction, which DDL that did nothing is not.
     pub(crate) took_effect: bool,
-    /// Whether it was logged with something that `CREATE TABLE ... SELECT` in the server's own words lacks.
+    /// Whether its event has a status variable that a `CREATE TABLE ... SELECT` in the server's own words never has.
     pub(crate) is_verbatim: bool,
     /// Whether the server logged it in its own words.
     pub(crate) is_rewritten: bool,
@@ -107,7 +107,7 @@ impl From<&Session> for Dialect {
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
     pub(crate) changes: Vec<SchemaChange>,
-    /// Of the kind `UnknownDefinition`, one for each definition that was lost.
+    /// Of the definitions that were lost, or are in doubt.
     pub(crate) warnings: Vec<Error>,
     /// Whether the last warning is that the statement cannot have run on the table as it was defined.
     pub(crate) is_contradicted: bool,
@@ -115,6 +115,8 @@ pub(crate) struct Outcome {
     pub(crate) is_unconfirmed: bool,
     /// Whether `IF NOT EXISTS` was taken to do nothing.
     pub(crate) is_idle: bool,
+    /// Whether the table of a `CREATE TABLE IF NOT EXISTS` was at most among those whose database is not named.
+    pub(crate) was_unheard_of: bool,
     /// Whether an ALTER redeclares columns in a way that would be pointless if they were like that already.
     pub(crate) restates: bool,
     /// Whether it gives a key or a table a name that the schema already had.

@@ -44,13 +44,23 @@ impl Seen {
         warnings
     }
 
+    /// A warning for each database or table pattern that matched nothing, where another did.
+    pub(super) fn unmatched_names(&self, selection: &Selection) -> impl Iterator<Item = Error> {
+        let names = selection.name_rules().filter(|name| self.any_selected_table && !self.matched.contains(*name));
+        names.map(|name| invalid(format!("no change was to {name:?}; check the name and its case")))
+    }
+
+    /// Notes which databases and table patterns a table of the input matches.
+    pub(super) fn see_table(&mut self, selection: &Selection, database: &str, table: Option<&str>) {
+        let globs = selection.tables.iter().filter(|glob| table.is_some() && glob.matches(database, table));
+        let databases = selection.databases.iter().filter(|name| *name == database);
+        self.matched.extend(globs.map(|glob| &glob.text).chain(databases).cloned());
+    }
+
     /// The mistakes, or else what left the result empty.
     pub(super) fn final_warnings(&self, selection: &Selection) -> Vec<Error> {
         let mut warnings = self.mistakes(selection);
         warnings.extend(self.span.warning(selection, "committed"));
-        for name in selection.name_rules().filter(|name| self.any_selected_table && !self.matched.contains(*name)) {
-            warnings.push(invalid(format!("no row change was to {name:?}; check the name and its case")));
-        }
         let message = if self.any_table && !self.any_selected_table && !self.any_statement_on_table {
             "no row change was to a selected table; check the names and their case"
         } else if self.any_row || !warnings.is_empty() {

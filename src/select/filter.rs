@@ -37,7 +37,7 @@ pub(crate) struct Seen {
     pub(super) any_row: bool,
     pub(super) any_statement: bool,
     pub(super) any_statement_on_table: bool,
-    /// The databases and table patterns that some selected table matched.
+    /// The databases and table patterns that some table matched.
     pub(super) matched: BTreeSet<String>,
     /// The names that some selected table had.
     pub(super) found: BTreeSet<usize>,
@@ -138,6 +138,10 @@ impl Filter {
     fn admits_statement(&mut self, event: &Event, diagnostics: Option<&mut Diagnostics>) -> bool {
         let Ok(Some(query)) = event.query() else { return true };
         let verdict = self.selection.judge_statement(event, &query);
+        event
+            .schema_changes()
+            .iter()
+            .for_each(|it| self.seen.see_table(&self.selection, &it.database, it.table.as_deref()));
         let is_selected = matches!(verdict, Verdict::Selected { .. });
         if let Some(diagnostics) = diagnostics {
             self.seen.any_change = true;
@@ -209,6 +213,10 @@ impl Filter {
     pub(crate) fn tell_mistakes(&mut self, diagnostics: &mut Diagnostics) {
         let mistakes = self.seen.mistakes(&self.selection).into_iter();
         mistakes.filter(|it| self.told.insert(it.to_string())).for_each(|it| diagnostics.warn(it));
+    }
+
+    pub(crate) fn unmatched_names(&self) -> impl Iterator<Item = Error> {
+        self.seen.unmatched_names(&self.selection)
     }
 
     /// What may explain an empty result, once the input has ended.

@@ -35,15 +35,13 @@ impl Tests {
     #[cold]
     fn new(table: &Table, selection: &Selection, seen: &mut Seen) -> Option<Self> {
         seen.any_table = true;
+        seen.see_table(selection, table.database(), Some(table.name()));
         if !selection.names_match(table.database(), Some(table.name())) {
             return None;
         }
         #[cfg(feature = "regex")]
         let maxwell = Self::maxwell(table, selection, seen)?;
         seen.any_selected_table = true;
-        let globs = selection.tables.iter().filter(|glob| glob.matches(table.database(), Some(table.name())));
-        let databases = selection.databases.iter().filter(|name| *name == table.database());
-        seen.matched.extend(globs.map(|glob| &glob.text).chain(databases).cloned());
         seen.any_unnamed |= table.columns().iter().any(|column| column.name().is_none());
         let mut columns = Vec::new();
         for (index, name) in selection.names.iter().enumerate() {

@@ -31,7 +31,8 @@ struct Pattern<'a> {
 }
 
 impl Table {
-    /// Takes from `sketch` what is certain. False, and nothing changes, if it does not fit.
+    /// Takes from `sketch` what is certain. False, and nothing changes, if it does not fit. With too many doubts to
+    /// search, it takes nothing and gives true.
     pub(super) fn align(&mut self, sketch: &Sketch) -> bool {
         let doubt_of = |name: &str| sketch.columns().find(|(it, _)| it.name == name).map(|(_, doubt)| doubt);
         let all = self.logged_columns(&sketch.table, 0).into_iter();

@@ -43,10 +43,12 @@ pub(super) fn follow(event: &Event, is_selected: bool, tables: &mut Tables, warn
         let created = change.table.as_ref().filter(|_| change.kind == SchemaChangeKind::CreateTable);
         let renamed = change.renamed_to.as_ref().map(|(database, name)| (database, name));
         if let Some((database, name)) = renamed.or(created.map(|name| (&change.database, name)))
-            && let Some(former) = tables.find_former(database, name)
+            && tables.has_left(database, name)
         {
-            warnings
-                .add_at(event, format!("{database}.{name} is another table from here on; the undo goes to {former}"));
+            warnings.add_at(
+                event,
+                format!("{database}.{name} is another table from here on; the undo follows the earlier one"),
+            );
         }
     }
     Ok(())

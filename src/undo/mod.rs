@@ -6,9 +6,8 @@
 //!
 //! let undo = Undo::new(Selection::new().table("shop.orders")?);
 //! let script = undo.prepare(|| Reader::open("testdata/mysql84-shop"))?;
-//! for line in script.summary().iter().chain(script.warnings()) {
-//!     eprintln!("{line}");
-//! }
+//! script.summary().iter().for_each(|line| eprintln!("{line}"));
+//! script.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
 //! script.write_to(std::io::stdout())?;
 //! # Ok::<(), binlogue::Error>(())
 //! ```
@@ -21,6 +20,8 @@ mod script;
 mod spool;
 mod sql;
 mod tables;
+
+use std::collections::BTreeSet;
 
 pub use self::script::Script;
 use crate::error::{Error, ErrorKind, Result};
@@ -83,21 +84,28 @@ fn refusal(cause: impl std::fmt::Display) -> Error {
 
 /// Warnings, each once, and not so many that they fill the memory.
 #[derive(Debug, Default)]
-struct Warnings(Vec<String>);
+struct Warnings {
+    list: Vec<Error>,
+    texts: BTreeSet<String>,
+}
 
 impl Warnings {
     const MAX: usize = 1000;
 
-    fn add(&mut self, warning: impl std::fmt::Display) {
-        if self.0.len() < Self::MAX {
-            let warning = warning.to_string();
-            self.0.extend((!self.0.contains(&warning)).then_some(warning));
-        } else if self.0.len() == Self::MAX {
-            self.0.push("further warnings about the input are left out".to_owned());
+    fn add(&mut self, warning: Error) {
+        if self.list.len() < Self::MAX {
+            self.list.extend(self.texts.insert(warning.to_string()).then_some(warning));
+        } else if self.list.len() == Self::MAX {
+            self.list.push(Error::new(ErrorKind::LimitExceeded, "further warnings about the input are left out"));
         }
     }
 
     fn add_at(&mut self, event: &crate::Event, message: impl Into<String>) {
-        self.add(event.pinpoint(Error::new(ErrorKind::Unsupported, message.into())));
+        self.add(event.pinpoint(caution(message)));
     }
+}
+
+/// A warning of what the undo does not restore.
+fn caution(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Unsupported, message.into())
 }

@@ -4,7 +4,7 @@ use super::binlog::Format;
 use super::later::LaterChanges;
 use super::spool::Spool;
 use super::tables::{Tables, Target};
-use super::{Form, Script, Undo, Warnings, ddl, refusal, sql};
+use super::{Form, Script, Undo, Warnings, caution, ddl, refusal, sql};
 use crate::change::{Change, ChangeKind, hides_rows, pasted_warning};
 use crate::commit::Changes;
 use crate::error::{Error, ErrorKind, Result};
@@ -50,7 +50,7 @@ impl<'a> Planner<'a> {
 
     pub(super) fn run(mut self, mut selected: Changes, mut whole: Changes) -> Result<Script> {
         let mut next = self.next_selected(&mut selected)?;
-        self.notes.0.extend(next.as_ref().and_then(|first| pasted_warning(first.event())).map(|it| it.to_string()));
+        next.iter().filter_map(|first| pasted_warning(first.event())).for_each(|warning| self.notes.add(warning));
         loop {
             let item = whole.next();
             // Past the selection, only these show that DDL of a restored table may have gone unseen.
@@ -67,7 +67,8 @@ impl<'a> Planner<'a> {
                 (Some(Err(error)), Some(_)) => return Err(error),
                 (None, Some(_)) => return Err(refusal("the input changed while it was read")),
                 (Some(Err(error)), None) => {
-                    self.warnings.add(format_args!("later changes are not known from here on: {error}"));
+                    self.warnings
+                        .add(Error::new(error.kind(), format!("later changes are not known from here on: {error}")));
                     break;
                 }
                 (None, None) => break,
@@ -120,7 +121,7 @@ impl<'a> Planner<'a> {
 
     fn selected_rows(&mut self, rows: Rows<'_>) -> Result<()> {
         if rows.table().definition().is_some_and(|definition| definition.sequence) {
-            self.warnings.add(format_args!("the sequence {} is not wound back", rows.table()));
+            self.warnings.add(caution(format!("the sequence {} is not wound back", rows.table())));
             return Ok(());
         }
         let index = self.tables.version_of(&rows, self.undo.form)?;

@@ -6,8 +6,8 @@ use super::binlog::{self, Format};
 use super::planner::Planner;
 use super::spool::Spool;
 use super::tables::{Subject, Tables, Target, Version};
-use super::{Form, refusal, sql};
-use crate::error::{Fault, Result};
+use super::{Form, caution, refusal, sql};
+use crate::error::{Error, Fault, Result};
 use crate::format::sql::draft::Draft;
 use crate::format::sql::layout::Layout;
 use crate::format::sql::row::{SETTINGS, Session, put};
@@ -28,7 +28,7 @@ pub struct Script {
     spools: [Spool; 2],
     rows: u64,
     summary: Vec<String>,
-    warnings: Vec<String>,
+    warnings: Vec<Error>,
 }
 
 impl Script {
@@ -43,7 +43,7 @@ impl Script {
             notes,
             ..
         } = planner;
-        let (mut table_maps, mut warnings) = (Vec::new(), [notes.0, warnings.0].concat());
+        let (mut table_maps, mut cautions) = (Vec::new(), Vec::new());
         for version in &mut versions {
             let Subject { database, name, .. } = subjects.get(version.subject).ok_or(Fault::Layout)?;
             match &mut version.target {
@@ -62,9 +62,9 @@ impl Script {
         for subject in &subjects {
             let own = || subject.versions.iter().filter_map(|&index| versions.get(index));
             summary.push(summarise(subject, own().next()));
-            warnings.extend(own().next_back().into_iter().flat_map(|last| doubts(subject, last, &triggers)));
+            cautions.extend(own().next_back().into_iter().flat_map(|last| doubts(subject, last, &triggers)));
         }
-        warnings.extend(later.warnings(match form {
+        cautions.extend(later.warnings(match form {
             Form::Sql => "one that is not as the log left it makes the script fail",
             Form::SqlSkippingConflicts => "one that is not as the log left it is skipped",
             Form::Binlog => "BINLOG statements overwrite later edits",
@@ -87,7 +87,8 @@ impl Script {
                 "a trigger that the log does not show fires again; BINLOG statements fire none",
             ),
         ];
-        warnings.extend(blind_spots.into_iter().filter(|spot| spot.0).map(|spot| spot.1.to_owned()));
+        cautions.extend(blind_spots.into_iter().filter(|spot| spot.0).map(|spot| spot.1.to_owned()));
+        let warnings = notes.list.into_iter().chain(warnings.list).chain(cautions.into_iter().map(caution)).collect();
         Ok(Self { form, versions, table_maps, format, spools, rows, summary, warnings })
     }
 
@@ -103,7 +104,7 @@ impl Script {
 
     /// What to know before running it: the rows that the input changes again later, and what the log cannot show.
     /// Names and keys are quoted as they are, control characters too.
-    pub fn warnings(&self) -> &[String] {
+    pub fn warnings(&self) -> &[Error] {
         &self.warnings
     }
 

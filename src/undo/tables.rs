@@ -78,10 +78,10 @@ impl Tables {
         self.subjects.iter().find(|subject| lower(&subject.database, &subject.name) == wanted)
     }
 
-    /// A table whose rows were logged under this name, and which has another by now.
-    pub(super) fn find_former(&self, database: &str, name: &str) -> Option<&Subject> {
+    /// Whether a table whose rows were logged under this name has another by now.
+    pub(super) fn has_left(&self, database: &str, name: &str) -> bool {
         let logged = self.versions.iter().filter(|it| (it.logged.database(), it.logged.name()) == (database, name));
-        logged.filter_map(|it| self.subjects.get(it.subject)).find(|it| (&*it.database, &*it.name) != (database, name))
+        logged.filter_map(|it| self.subjects.get(it.subject)).any(|it| (&*it.database, &*it.name) != (database, name))
     }
 
     pub(super) fn rename(&mut self, index: usize, database: &str, name: &str) {

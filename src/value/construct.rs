@@ -150,8 +150,9 @@ impl OwnedValue {
     /// `time_zone='+00:00'`. So a BIT, a GEOMETRY, a VECTOR and binary data are raw bytes. Of `column`, only the type,
     /// the labels, the sign of an integer and the length of a BIT count. The value is not checked against its size.
     ///
-    /// JSON becomes a [`Value::Str`] of its text, as on MariaDB. `SELECT` rounds a FLOAT to six digits, so select
-    /// `column + 0e0` instead.
+    /// JSON becomes a [`Value::Str`] of its text, as on MariaDB. Other text, a UUID and an INET too, is kept as UTF-8,
+    /// so it equals the log's value, but its bytes can differ. `SELECT` rounds a FLOAT and a DOUBLE(M,D), so select
+    /// `column + 0e0` instead. A FLOAT takes the nearest value that it can hold.
     ///
     /// ```
     /// use binlogue::{ColumnDefinition, DataType, OwnedValue, Value};
@@ -194,7 +195,10 @@ fn from_text(column: &ColumnDefinition, text: &str) -> Option<OwnedValue> {
     use DataType as T;
     let position = |text: &str| column.labels.iter().position(|label| label == text);
     let labels = || {
-        let labels = column.labels.iter().map(|label| Label::from_bytes(label.as_bytes(), Some(Charset::UTF8MB4)));
+        let labels = column.labels.iter().map(|label| match label.as_str() {
+            ColumnDefinition::UNKNOWN_LABEL => Label::unknown(),
+            label => Label::from_bytes(label.as_bytes(), Some(Charset::UTF8MB4)),
+        });
         (!column.labels.is_empty()).then(|| labels.collect())
     };
     let value = match column.data_type {

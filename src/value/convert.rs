@@ -9,7 +9,7 @@ use std::str::FromStr;
 #[cfg(feature = "serde")]
 use super::Int;
 use super::Value;
-use super::number_text::same_digits;
+use super::number_text::{same_digits, same_integer};
 use crate::error::{Error, ErrorKind, Result};
 
 pub(super) const UNKNOWN_LABELS: &str = "the column's labels are not known; supply a schema, or read it as an integer";
@@ -98,7 +98,7 @@ pub(super) fn integer(value: Value<'_>, target: &str) -> Result<i128> {
 fn exactly<T: FromStr + Display>(value: Value<'_>, target: &str) -> Result<T> {
     match value {
         Value::Decimal(decimal) => same_digits(decimal),
-        _ => same_digits(integer(value, target)?),
+        _ => same_integer(integer(value, target)?),
     }
 }
 
@@ -178,6 +178,8 @@ from_value!(Cow<'a, [u8]>, |value| match value {
     Value::Str(string) => string.to_bytes(),
     Value::Geometry(geometry) => Ok(geometry.as_bytes().into()),
     Value::Vector(vector) => Ok(vector.as_bytes().into()),
+    Value::Bit(bit) =>
+        Ok(Vec::from_iter(bit.get().to_be_bytes().into_iter().skip((64 - usize::from(bit.width().min(64))) / 8)).into()),
     _ => bytes_of_text(value),
 });
 

@@ -24,12 +24,24 @@ fn trimmed(text: &str) -> &str {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }
 
-/// Reads an integer or a DECIMAL as another type of number, if that prints the same digits.
+/// Reads a DECIMAL as another type of number, if that prints the same digits.
 pub(super) fn same_digits<T: FromStr + Display>(number: impl Display) -> Result<T> {
     with_text(number, |text| match trimmed(text).parse() {
         Ok(converted) if with_text(&converted, |back| Ok(back == trimmed(text)))? => Ok(converted),
-        _ => Err(Error::new(ErrorKind::Conversion, format!("the value does not fit {} exactly", type_name::<T>()))),
+        _ => Err(inexact::<T>()),
     })
+}
+
+/// Reads an integer as a float that holds it exactly. Printing 0 places gives every digit, and not the shortest form.
+pub(super) fn same_integer<T: FromStr + Display>(number: impl Display) -> Result<T> {
+    with_text(number, |text| match text.parse() {
+        Ok(converted) if with_text(format_args!("{converted:.0}"), |back| Ok(back == text))? => Ok(converted),
+        _ => Err(inexact::<T>()),
+    })
+}
+
+fn inexact<T>() -> Error {
+    Error::new(ErrorKind::Conversion, format!("the value does not fit {} exactly", type_name::<T>()))
 }
 
 /// Drops as few of the fraction's trailing zeros as make the number fit rust_decimal's 96 bits and 28 places.

@@ -39,7 +39,7 @@ use crate::error::Result;
 ///
 /// | Column | Converts to |
 /// |---|---|
-/// | Any | `String` and `Cow<str>`, for the text that `SELECT` gives; `Vec<u8>` and `Cow<[u8]>`, likewise |
+/// | Any | `String` and `Cow<str>`, for the text that `SELECT` gives; `Vec<u8>` and `Cow<[u8]>`, likewise, and for a BIT its bytes |
 /// | Integers, BIT, YEAR, DECIMAL | Any number that keeps every digit; `rust_decimal::Decimal` |
 /// | Integers, BIT | `bool`, for 0 and 1 |
 /// | FLOAT, DOUBLE | `f32`, `f64` |

@@ -95,7 +95,7 @@ fn each_name_that_matches_nothing_is_a_warning() {
     assert_warns("mysql84-shop", "--table shop.orders --table shop.custmers", r#"to "shop.custmers""#);
     assert!(messages("mysql84-shop", "rows -d shop -d shp").contains(r#"to "shp""#));
     assert_eq!(messages("mysql84-shop", "rows --table shop.orders --table shop.cust*"), "");
-    assert!(messages("mysql84-shop", "mysqlbinlog --rewrite-db Shop->copy").contains("renamed nothing"));
+    assert!(messages("mysql84-shop", "mysqlbinlog --rewrite-db shp->copy").contains("renamed nothing"));
     assert_eq!(messages("mysql84-shop", "mysqlbinlog --rewrite-db shop->copy"), "");
 }
 
@@ -103,6 +103,11 @@ fn each_name_that_matches_nothing_is_a_warning() {
 fn selecting_only_the_prepare_of_an_xa_transaction_is_a_warning() {
     let said = messages("mysql84-xa", &format!("rows --include-gtids {UUID}:4"));
     assert!(said.contains("only its prepare is selected"), "{said}");
+}
+
+#[test]
+fn a_count_of_events_that_cuts_a_transaction_is_a_warning() {
+    assert!(messages("mysql84-shop", "mysqlbinlog --offset 19").contains("the start is inside the transaction"));
 }
 
 #[test]

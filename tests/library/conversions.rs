@@ -142,16 +142,20 @@ fn a_number_converts_to_each_type_that_keeps_its_digits() {
             return;
         };
         let text = if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text };
+        // A DECIMAL's float has to print the same, and an integer's has to be the same number.
+        let is_decimal = matches!(cell.value().unwrap(), Value::Decimal(_));
+        let printed =
+            |number: &dyn std::fmt::Display| if is_decimal { number.to_string() } else { format!("{number:.0}") };
         macro_rules! check {
             ($($type:ty)*) => {$(
-                let expected = text.parse::<$type>().ok().filter(|number| number.to_string() == text);
+                let expected = text.parse::<$type>().ok().filter(|number| printed(number) == text);
                 assert_eq!(cell.convert::<$type>().ok(), expected, "{text} as {}", stringify!($type));
                 assert_eq!(cell.convert::<Option<$type>>().ok(), expected.map(Some));
             )*};
         }
         check!(i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64);
         assert_eq!(cell.convert::<Decimal>().ok(), Decimal::from_str_exact(text).ok(), "{text}");
-        if !matches!(cell.value().unwrap(), Value::Decimal(_)) {
+        if !is_decimal {
             assert_eq!(cell.convert::<bool>().ok(), ["0", "1"].contains(&text).then_some(text == "1"));
         }
     });
@@ -222,5 +226,29 @@ fn the_log_alone_gives_the_type_that_the_ddl_declares() {
             let declared = Some(defined.definition().unwrap().data_type);
             assert_eq!([bare.data_type(), defined.data_type()], [declared; 2], "{case} {bare}");
         }
+    }
+}
+
+#[test]
+fn an_integer_is_a_float_only_if_that_is_the_same_number() {
+    for number in [123_456_790_i64, 123_456_792, 100_000_000_000, 1 << 60, 1_152_921_504_606_847_000, -7] {
+        let (single, double) = (number as f32, number as f64);
+        let expected = ((single as i64 == number).then_some(single), (double as i64 == number).then_some(double));
+        let value = Value::from(number);
+        assert_eq!((f32::try_from(value).ok(), f64::try_from(value).ok()), expected);
+        assert_eq!(
+            (serde::Deserialize::deserialize(value).ok(), serde::Deserialize::deserialize(value).ok()),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_bit_converts_to_the_bytes_that_select_gives() {
+    let mut column = binlogue::ColumnDefinition::new("b", binlogue::DataType::Bit);
+    for (width, selected) in [(1, &b"\x01"[..]), (8, b"A"), (9, b"\x00A"), (64, b"ABCDEFGH")] {
+        column.length = Some(width);
+        let value = binlogue::OwnedValue::parse(&column, selected).unwrap();
+        assert_eq!(Vec::<u8>::try_from(value.as_value()).unwrap(), selected);
     }
 }

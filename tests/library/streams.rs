@@ -178,3 +178,40 @@ fn a_stream_gives_uncommitted_changes_and_heartbeats() {
     let heartbeats = |changes: Vec<Change>| changes.iter().filter(is_heartbeat).count();
     assert_eq!((heartbeats(all(decoder().with_other_events())), heartbeats(all(decoder()))), (1, 0));
 }
+
+#[test]
+fn a_reconnection_inside_a_transaction_commits_no_half_of_it() {
+    let events = events_of("mysql84-shop");
+    let (_, checkpoints) = from_files("mysql84-shop");
+    let rows = events.iter().position(|event| event.event_type().is_rows() && event.offset() > 1500).unwrap();
+    let again = events[rows..].iter().position(|event| event.event_type() == EventType::TABLE_MAP).unwrap() + rows;
+    let broken = |from: usize| {
+        [&stream(&events, from)[..again - from + 1 + usize::from(from > 0)], &stream(&events, again)].concat()
+    };
+
+    let first = &checkpoints[0].0;
+    let error = feed(&mut decoder().resume(first.clone()).unwrap(), &broken(index_at(&events, first))).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::BadPosition);
+
+    let mut fresh = decoder();
+    let changes = feed(&mut fresh, &broken(0)).unwrap();
+    assert!(!changes.iter().any(|change| change.contains(&format!("{}, ", events[again + 1].offset()))), "{changes:?}");
+    assert!(fresh.take_warnings().iter().any(|warning| warning.message().contains("start is not in the input")));
+}
+
+#[test]
+fn a_reconnection_in_the_middle_of_a_later_file_is_a_warning() {
+    let (events, (_, checkpoints)) = (events_of("mysql84-shop"), from_files("mysql84-shop"));
+    let [first, second, late] = [0, 1, 7].map(|number| index_at(&events, &checkpoints[number].0));
+    let mut resumed = decoder().resume(checkpoints[0].0.clone()).unwrap();
+    feed(&mut resumed, &[&stream(&events, first)[..second - first + 2], &stream(&events, late)].concat()).unwrap();
+    assert!(resumed.take_warnings().iter().any(|warning| warning.message().contains("may be missing")));
+}
+
+#[test]
+fn a_stream_is_not_done_before_its_last_error_is_given() {
+    let mut cut = decoder();
+    feed(&mut cut, &stream(&events_of("mysql84-shop"), 0)[..4]).unwrap();
+    cut.finish();
+    assert!(!cut.is_done() && cut.next_change().is_err() && cut.is_done());
+}

@@ -11,10 +11,13 @@ mod images;
 mod large;
 #[cfg(target_os = "linux")]
 mod limits;
+mod names;
 mod outcome;
 #[cfg(feature = "cli")]
 mod output;
 mod round_trips;
+#[cfg(feature = "cli")]
+mod scripts;
 #[cfg(feature = "cli")]
 mod threads;
 mod transactions;

@@ -316,7 +316,7 @@ fn the_tail_that_starts_a_relay_log_is_not_committed() {
         Vec::from_iter(of_kind(&changes, ChangeKind::Rows).iter().map(|it| it.transaction().gtid().is_some())),
         [true]
     );
-    assert!(warnings.len() == 1 && warnings[0].message().contains("earlier relay log"), "{warnings:?}");
+    assert!(warnings.len() == 1 && warnings[0].message().contains("start is not in the input"), "{warnings:?}");
 }
 
 #[test]
@@ -376,4 +376,17 @@ fn offsets_of_a_stream_stop_at_the_largest() {
     decoder.push(log("mysql84", &[rotate, transaction(&[]), transaction(&[])]).split_off(4));
     let offsets = Vec::from_iter(std::iter::from_fn(|| decoder.next_event().unwrap()).map(|event| event.offset()));
     assert_eq!(offsets[2..], [u64::MAX; 4]);
+}
+
+#[test]
+fn an_incident_with_no_gtid_counts_only_between_selected_gtids() {
+    let gtid = |number: u64| event(EventType::GTID, &[&[0][..], &[1; 16], &number.to_le_bytes()].concat());
+    let mut events = Vec::from_iter((1..5).map(|number| [gtid(number), transaction(&[])].concat()));
+    events.insert(2, event(EventType::INCIDENT, &[1, 0, 0]));
+    for (numbers, is_amid) in [("1-2", false), ("2-3", true), ("3-4", false), ("1:4", false)] {
+        let gtids = format!("01010101-0101-0101-0101-010101010101:{numbers}").parse().unwrap();
+        let mut changes =
+            Reader::from_bytes(log("mysql84", &events)).changes().select(Selection::new().include_gtids(gtids));
+        assert_eq!(changes.any(|change| change.is_err()), is_amid, "{numbers}");
+    }
 }

@@ -243,7 +243,7 @@ def a_copy_that_takes_the_tables_name_is_warned_of(bench: Bench) -> None:
     bench.run(*PLAIN)
     bench.accident("DELETE FROM t")
     bench.run("CREATE TABLE copy LIKE t", "RENAME TABLE t TO old, copy TO t")
-    assert "d.t is another table from here on; the undo goes to d.old" in bench.undo()
+    assert "d.t is another table from here on" in bench.undo()
 
 
 @trap

@@ -71,7 +71,9 @@ fn seek(pipeline: &Pipeline, from: Checkpoint, target: Target) -> Result<Checkpo
     let events = stream::open(server::connect(pipeline)?, Start::At(from.position()), None)?;
     let mut seeker = Seeker::new(Decoder::for_stream(Options::new()), from, target)?;
     for event in events {
-        if let Some(checkpoint) = seeker.push(event?)? {
+        let found = seeker.push(event?);
+        seeker.take_warnings().iter().for_each(warn);
+        if let Some(checkpoint) = found? {
             return Ok(checkpoint);
         }
     }

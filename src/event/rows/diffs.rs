@@ -14,7 +14,7 @@ impl<'a> Rows<'a> {
     ///
     /// # Errors
     ///
-    /// If a row runs past the end of the event.
+    /// If a row runs past the end of the event, or a partial update comes from [`parse`](crate::parse).
     #[inline]
     pub fn apply_json_diffs(self) -> Result<Self> {
         if self.event.event_type() != EventType::PARTIAL_UPDATE_ROWS {

@@ -65,6 +65,8 @@ impl Row<'_> {
     /// The values of the table's [key](Table::key), in key order, for use in a `HashMap` or a `BTreeMap`.
     ///
     /// Strings compare by their characters and not by a collation, so an update from `'a'` to `'A'` changes the key.
+    /// Where a character set has two codes for one character, as cp932 has, two keys can be equal that the server
+    /// tells apart.
     ///
     /// ```
     /// use std::collections::BTreeMap;

@@ -1,4 +1,4 @@
-//! The ways of Java that show in the messages of Java programs.
+//! Java's string hash and float formatting.
 
 pub(super) use crate::value::java::put_java_float;
 

@@ -13,7 +13,7 @@ use crate::value::Vector;
 use crate::value::java::{put_big_decimal, put_exact_double, put_java_float};
 use crate::value::{Date, DateTime, Decimal, Json, JsonVisitor, Time, put_escaped};
 
-/// Whose ways to follow.
+/// The JSON writer to imitate.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Style {
     /// Jackson's writer of bytes. It writes only strings here.

@@ -16,9 +16,9 @@ pub(super) const SYSTEM_DATABASE: &str = "mysql";
 #[cfg(any(feature = "canal", feature = "maxwell"))]
 pub(super) enum Fate<T> {
     Sent(T),
-    /// The original leaves them out too.
+    /// Left out by a setting, as in the original, with no warning.
     Ignored,
-    /// The original leaves the table out unasked.
+    /// A system table, which is left out with a warning.
     System,
     /// They are left out with a warning, for want of column names.
     Unnamed,

@@ -360,7 +360,7 @@ fn checksum(event: &Event) -> Option<u32> {
     Some(hasher.finalize())
 }
 
-/// The event's text in `SHOW BINLOG EVENTS`, between two others.
+/// Appends `before`, the event's `Info` column in `SHOW BINLOG EVENTS`, and `after`.
 fn put_info(before: &str, event: &Event, after: &str, out: &mut Vec<u8>) -> Result<()> {
     out.extend_from_slice(before.as_bytes());
     write_event_info(event, out)?;

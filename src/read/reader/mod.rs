@@ -227,12 +227,9 @@ impl Reader {
             }
             #[cfg(feature = "base64")]
             Source::Pasted(mut text) => {
-                let more = text.feed(&mut self.decoder).map_err(|error| {
-                    if error.kind() == ErrorKind::Unfinished {
-                        self.source = Source::Drained;
-                    }
-                    error.in_file(self.name().as_deref())
-                })?;
+                let name = self.name();
+                let more =
+                    text.feed(&mut self.decoder, name.as_deref()).map_err(|error| error.in_file(name.as_deref()))?;
                 self.source = if more { Source::Pasted(text) } else { Source::Drained };
             }
             Source::Drained => {

@@ -52,7 +52,7 @@ pub(super) fn of_alter(
 }
 
 fn modification(old: &ColumnDefinition, Link { new, clause, .. }: &Link<'_>) -> Option<Effect> {
-    // A definition keeps neither an expression nor AUTO_INCREMENT, which numbers the zeros.
+    // A definition keeps neither an expression nor AUTO_INCREMENT, and either can change the stored values.
     let is_computed = clause.is_some_and(|clause| clause.counts_up || new.generated.is_some());
     let (name, declared_type) = (new.name.clone(), new.declared_type.clone());
     let as_new = ColumnDefinition { name, declared_type, is_checked_json: new.is_checked_json, ..old.clone() };

@@ -46,7 +46,8 @@ pub(super) fn understand<'a>(
     (Cow::Owned(own), statement)
 }
 
-/// A column is also redeclared to change what a definition does not keep, so that counts only where the harm is great.
+/// Whether an ALTER redeclares a column. One that may change only what a definition does not keep, such as a default,
+/// counts only if it moves the column or lists labels.
 fn restates(statement: &Statement, sql: &[u8]) -> bool {
     const NOT_KEPT: [&str; 6] = ["DEFAULT", "COMMENT", "AUTO_INCREMENT", "COLLATE", "UPDATE", "AS"];
     let Statement::AlterTable { clauses, .. } = statement else { return false };
@@ -160,6 +161,7 @@ impl Scope<'_> {
         }
         let is_certain = self.session.has_created_table(mode.if_not_exists);
         if !is_certain && !table.temporary && self.session.is_log() {
+            self.outcome.was_unheard_of = !self.exists(&table);
             self.schema.adopt(&table.database, &table.name);
         }
         let before = self.get(&table);
@@ -303,6 +305,9 @@ impl Scope<'_> {
         } else {
             self.visible(name, !if_exists)?
         };
+        if if_exists && !table.temporary && self.session.is_log() {
+            self.schema.doubt_other_spellings(&table.database, &table.name);
+        }
         // Only a database that is known tells that a table was not in it.
         let is_absent = if_exists && !self.exists(&table) && self.schema.database_charset(&table.database).is_some();
         let effects = Vec::from_iter((!is_absent).then(|| Effect::TableDropped(table.name.clone())));

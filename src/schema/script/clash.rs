@@ -71,7 +71,7 @@ fn existing(schema: &Schema, (database, table): &Name) -> Option<Definition> {
 }
 
 /// Whether a row would come out the same by either.
-fn reads_alike(a: &TableDefinition, b: &TableDefinition) -> bool {
+pub(super) fn reads_alike(a: &TableDefinition, b: &TableDefinition) -> bool {
     let alike = |(a, b): (&ColumnDefinition, &ColumnDefinition)| {
         (&a.name, a.data_type, a.scale, a.unsigned, a.charset, &a.labels)
             == (&b.name, b.data_type, b.scale, b.unsigned, b.charset, &b.labels)

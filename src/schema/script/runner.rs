@@ -1,14 +1,14 @@
 //! Running a script's statements against a schema.
 
-use super::clash::Clashes;
+use super::clash::{Clashes, reads_alike};
 use super::origin::Origin;
 use super::recorded::Recorded;
 use super::settings::Settings;
 use crate::error::{Error, ErrorKind};
-use crate::schema::{Schema, SchemaChangeKind, Session};
+use crate::schema::{Schema, SchemaChange, SchemaChangeKind, Session};
 use crate::server::Server;
 use crate::sql::mode::ANSI_QUOTES;
-use crate::sql::{Dialect, Tokens};
+use crate::sql::{Dialect, Kind, Tokens, tokens};
 
 /// In bytes. Servers allow 64 characters.
 const MAX_NAME: usize = 256;
@@ -86,6 +86,10 @@ impl Runner {
     pub(super) fn run(&mut self, sql: &[u8], line: u64) {
         let start = self.tokens(sql);
         self.record_position(start, line);
+        if start.at("SET|PREPARE") && start.onwards().any(holds_ddl) {
+            let message = "DDL in a string is not followed, so a definition may lack it; write it as a statement";
+            self.warn(line, &Error::new(ErrorKind::Unsupported, message));
+        }
         if let Some(name) = start.after("USE") {
             // The client takes `use my-shop` without quotes.
             let bare = || name.charset().decode(name.rest().trim_ascii()).ok().map(Into::into);
@@ -162,6 +166,10 @@ impl Runner {
     fn execute(&mut self, sql: &[u8], session: &Session, line: u64) {
         let outcome = self.schema.execute(sql, session);
         for change in outcome.changes {
+            if let Some(doubt) = self.doubt_about(&change) {
+                let table = format!("{}.{}", change.database, change.table.as_deref().unwrap_or_default());
+                self.warn(line, &Error::new(ErrorKind::UnknownDefinition, doubt).in_table(table));
+            }
             self.found_definition |= match change.kind {
                 SchemaChangeKind::CreateDatabase => {
                     self.created_database = Some(change.database);
@@ -172,6 +180,25 @@ impl Runner {
             };
         }
         outcome.warnings.iter().for_each(|warning| self.warn(line, warning));
+    }
+
+    /// Why a statement may miss the table that it is meant for.
+    fn doubt_about(&self, change: &SchemaChange) -> Option<&'static str> {
+        use SchemaChangeKind::*;
+        let name = change.table.as_deref()?;
+        match change.kind {
+            AlterTable | RenameTable if change.before.is_none() => Some(
+                "no definition of this table has been read, so the statement is passed over; does it lack `USE name;`?",
+            ),
+            CreateTable if change.database.is_empty() => {
+                let new = change.after.as_deref()?;
+                let mut others = self.schema.databases.keys().filter_map(|database| self.schema.table(database, name));
+                others.any(|old| !reads_alike(old, new)).then_some(
+                    "this definition names no database, so it does not replace an earlier one that does; put `USE name;` before it",
+                )
+            }
+            _ => None,
+        }
     }
 
     pub(super) fn warn(&mut self, line: u64, warning: &Error) {
@@ -192,6 +219,12 @@ impl Runner {
         self.warnings.extend(self.recorded.give_to(&mut self.schema));
         Loaded { schema: self.schema, warnings: self.warnings, database: self.created_database, emptiness }
     }
+}
+
+/// Whether a token is a string for `PREPARE`, as in a migration that may run twice.
+fn holds_ddl(token: Tokens<'_>) -> bool {
+    let text = (token.kind == Kind::String).then(|| token.text().get(1..)).flatten().unwrap_or_default();
+    tokens(text).at("ALTER TABLE|CREATE TABLE|RENAME TABLE")
 }
 
 pub(crate) fn no_definition(cause: impl std::fmt::Display) -> Error {

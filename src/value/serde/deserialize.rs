@@ -12,7 +12,7 @@ use super::time_crate;
 use crate::digits::{Sink, StackText};
 use crate::error::{Error, ErrorKind, Result};
 use crate::value::convert::{UNKNOWN_LABELS, UNRESOLVED_DIFFS, refuse, signed};
-use crate::value::number_text::{RUST_DECIMAL_DIGITS, fit_rust_decimal, same_digits, with_text};
+use crate::value::number_text::{RUST_DECIMAL_DIGITS, fit_rust_decimal, same_digits, same_integer, with_text};
 use crate::value::{DateTime, Int, Timestamp, Value};
 
 /// Whether a visitor makes a type under `path`.
@@ -200,8 +200,8 @@ macro_rules! floats {
                 Self::Double(_) => refuse("the DOUBLE does not fit f32 exactly"),
                 Self::Decimal(decimal) => visitor.$visit(same_digits(decimal)?),
                 _ => match Resolved::new(self)? {
-                    Resolved::Signed(number) => visitor.$visit(same_digits(number)?),
-                    Resolved::Unsigned(number) => visitor.$visit(same_digits(number)?),
+                    Resolved::Signed(number) => visitor.$visit(same_integer(number)?),
+                    Resolved::Unsigned(number) => visitor.$visit(same_integer(number)?),
                     other => other.visit(visitor),
                 },
             }

@@ -167,12 +167,17 @@ impl Arguments {
     }
 }
 
-/// As in the original, a file is overwritten, unless it is a binlog.
+/// As in the original, a file is overwritten, unless it is a binlog, or is compressed and so may be one.
 fn create(path: &Path) -> Result<File> {
     let mut magic = [0; 4];
     let is_read = path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut magic)).is_ok();
-    if is_read && matches!(&magic, b"\xfebin" | b"\xfdbin") {
-        return Err(Error::new(ErrorKind::InvalidArgument, format!("--result-file: {} is a binlog", path.display())));
+    if is_read
+        && matches!(&magic, b"\xfebin" | b"\xfdbin" | [0x1f, 0x8b, ..] | b"\x28\xb5\x2f\xfd" | b"\x50\x2a\x4d\x18")
+    {
+        return Err(Error::new(
+            ErrorKind::InvalidArgument,
+            format!("--result-file: {} is a binlog, or compressed", path.display()),
+        ));
     }
     File::create(path).map_err(|error| cannot_write(path, &error))
 }

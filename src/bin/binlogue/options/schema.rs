@@ -60,7 +60,10 @@ fn read(path: &Path, schema: &mut Schema) -> Result<Vec<Error>> {
     let clashes = saved.tables().filter(|(db, name, new)| schema.table(db, name).is_some_and(|old| old != *new));
     let warn =
         |(db, name, _)| invalid(format!("table {db}.{name}: this definition replaces an earlier, different one"));
-    let warnings = clashes.map(warn).collect();
+    let mut warnings: Vec<_> = clashes.map(warn).collect();
+    if let Some((old, new)) = schema.position().zip(saved.position()).filter(|(old, new)| old != new) {
+        warnings.push(invalid(format!("its position, {new}, replaces {old} for every table")));
+    }
     schema.merge(saved);
     Ok(warnings)
 }

@@ -97,14 +97,15 @@ impl SelectionArguments {
     }
 
     pub fn stops_at_gtids(&self) -> bool {
-        self.stop_position.as_ref().is_some_and(|text| matches!(Bound::parse(text, &[], None), Ok(Bound::After(_))))
+        is_gtids(&self.stop_position)
     }
 
     /// For a script, where to take a MariaDB GTID for one transaction would do harm.
     pub fn warn_of_whole_domains(&self, report: &Report) {
         let alone = self.include_gtids.as_ref().xor(self.exclude_gtids.as_ref());
-        let gtid = alone.filter(|_| self.start_position.is_none()).and_then(|text| text.parse::<Gtid>().ok());
-        if let Some(gtid) = gtid.filter(|gtid| gtid.flavor() == Flavor::MariaDb && gtid.number() > 1) {
+        let gtids = alone.filter(|_| !is_gtids(&self.start_position)).and_then(|text| text.parse::<GtidSet>().ok());
+        let mut ends = gtids.iter().flat_map(GtidSet::intervals).map(|run| *run.end());
+        if let Some(gtid) = ends.find(|gtid| gtid.flavor() == Flavor::MariaDb && gtid.number() > 1) {
             report.warn(format_args!(
                 "{gtid} stands for every transaction of its domain up to that number; for one alone, give the positions \
                  that `binlogue txns` shows"
@@ -228,6 +229,10 @@ impl Bound {
     }
 }
 
+fn is_gtids(position: &Option<String>) -> bool {
+    position.as_ref().is_some_and(|text| matches!(Bound::parse(text, &[], None), Ok(Bound::After(_))))
+}
+
 /// The input's name for the log at `path`, with or without the suffix of its compression.
 pub fn name_among<'a>(files: &[&'a str], path: &'a str) -> &'a str {
     let plain = |name: &'a str| [".gz", ".zst"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
@@ -241,7 +246,10 @@ fn is_of_other_family(name: &str, files: &[&str]) -> bool {
         let (stem, digits) = name.rsplit_once('.')?;
         (digits.len() >= 6 && digits.bytes().all(|byte| byte.is_ascii_digit())).then_some(stem)
     }
-    files.iter().all(|file| stem(file).is_some_and(|own| Some(own) != stem(name)))
+    // A date, as in `backup.20261225`, starts with no zero. Such a file may be several logs joined by `cat`.
+    files
+        .iter()
+        .all(|file| stem(file).is_some_and(|own| Some(own) != stem(name) && file[own.len()..].starts_with(".0")))
 }
 
 /// Takes off the single quotes that SQL and the text format put around a value.

@@ -87,7 +87,7 @@ impl Source {
         self.threads.map_or_else(|| cores().min(MAX_THREADS_BY_DEFAULT), NonZeroUsize::get).min(MAX_THREADS)
     }
 
-    /// The measure of a batch of this input.
+    /// What decides when a batch is full.
     pub fn batch_size(&self) -> BatchSize {
         BatchSize::new(self.batch_bytes.map_or(BATCH_BYTES, NonZeroUsize::get))
     }

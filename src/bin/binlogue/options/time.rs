@@ -54,7 +54,7 @@ impl Zone {
     fn calendar_micros(&self, text: &str) -> Result<i64, String> {
         let with_offset = text.char_indices().find_map(|(at, _)| {
             let (head, tail) = text.split_at(at);
-            // Before the minutes a hyphen parts fields, and in `14-30-00` after them too.
+            // With no colon before it, `-NN` is a field, as in `14-30-00`, and not an offset.
             let offset = offset(tail).filter(|_| !tail.starts_with('-') || head.contains(':') || tail.len() > 3)?;
             Some((civil(head.trim_end())?, offset))
         });
@@ -92,7 +92,7 @@ fn fraction(digits: &str) -> Option<i64> {
     number(digits).and_then(|_| number(&format!("{digits:0<6.6}")))
 }
 
-/// Microseconds, if the text is an epoch. Dates have 6, 8, 12 or 14 digits, or 10 from the year 22 on.
+/// Microseconds, if the text is an epoch. 6, 8, 12 or 14 digits are a date, and so are 10 from 2200000000 on.
 fn epoch(text: &str) -> Option<i64> {
     let unmarked = text.strip_prefix('@').unwrap_or(text);
     let (whole, part) = unmarked.split_once('.').unwrap_or((unmarked, "0"));

@@ -77,7 +77,8 @@ pub struct Summary {
     rolls_back_part: bool,
     statements: Vec<String>,
     statement_count: u64,
-    is_inside_statement: bool,
+    /// The last change, if it is rows that do not end their statement.
+    unended: Option<Change>,
 }
 
 impl Summary {
@@ -113,7 +114,7 @@ impl Summary {
             rolls_back_part: false,
             statements: Vec::new(),
             statement_count: 0,
-            is_inside_statement: false,
+            unended: None,
         }
     }
 
@@ -130,8 +131,9 @@ impl Summary {
         if let Some(rows) = rows {
             self.tables.add(change.event().table(), Counts::of(rows)?);
         }
-        // A statement's rows may take many events, each of which has its text.
-        if let Some(sql) = change.sql().filter(|_| rows.is_none() || !self.is_inside_statement) {
+        // A statement's rows may take many events, which share its text. A selection can leave out the last.
+        let is_known = |sql: &[u8]| self.unended.as_ref().and_then(Change::sql).is_some_and(|it| std::ptr::eq(it, sql));
+        if let Some(sql) = change.sql().filter(|sql| !is_known(sql)) {
             self.statement_count += 1;
             self.sql_bytes += sql.len() as u64;
             if self.statements.len() < MAX_STATEMENTS {
@@ -139,7 +141,7 @@ impl Summary {
                 self.statements.push(shortened(decoded.as_deref().map_or(sql, str::as_bytes)));
             }
         }
-        self.is_inside_statement = rows.is_some_and(|rows| !rows.is_statement_end());
+        self.unended = rows.is_some_and(|rows| !rows.is_statement_end()).then(|| change.clone());
         Ok(())
     }
 

@@ -39,7 +39,7 @@ pub struct Replication {
     pub last_committed: Option<u64>,
     pub sequence_number: Option<u64>,
     pub commit_id: Option<u64>,
-    /// How many of the transactions just before it it need not wait for.
+    /// How many of the transactions just before it can run in parallel with it.
     pub parallel_with: Option<u64>,
 }
 

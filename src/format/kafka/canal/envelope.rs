@@ -1,4 +1,4 @@
-//! The fields that every message has. A `FlatMessage`'s are in alphabetical order, so those that vary stand between them.
+//! The fields that every message has. A `FlatMessage` sorts its keys, so these are written in parts.
 
 use crate::digits::Sink;
 use crate::event::Event;

@@ -143,7 +143,7 @@ impl CanalEncoder {
             Body::GtidList(list) => self.gtids = self.gtids.union(&list.to_set()?),
             _ => return Ok(()),
         }
-        self.gtid_text = self.gtids.to_string();
+        self.gtid_text = self.gtids.to_string().replace('\n', "");
         Ok(())
     }
 

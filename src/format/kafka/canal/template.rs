@@ -70,7 +70,7 @@ impl Template {
     }
 }
 
-/// Users of Alibaba's RDS cannot read the definition of its heartbeat table, so Canal knows it by heart.
+/// Users of Alibaba's RDS cannot read the definition of its heartbeat table, so Canal has it built in.
 fn heartbeat_fields(table: &Table) -> Option<Vec<Option<Field>>> {
     let field = |name: &str, data_type, mysql_type: &str, is_key| {
         Some(Field { name: name.into(), data_type, mysql_type: mysql_type.into(), is_key, is_row_id: false })

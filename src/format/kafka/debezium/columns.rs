@@ -76,7 +76,7 @@ fn list(name: &str, value: &str, opposite: &[Regex]) -> Result<Vec<Regex>> {
 }
 
 fn pattern(name: &str, text: &str) -> Result<Regex> {
-    // Alone first, or `a)|(b` would pass.
+    // Compiled alone first, since `a)|(b` is valid once it is wrapped in a group.
     let whole =
         Regex::new(text).and_then(|_| RegexBuilder::new(&format!("^(?:{text})$")).case_insensitive(true).build());
     whole.map_err(|_| invalid(name, text, "regular expressions with no look-around or back-references"))

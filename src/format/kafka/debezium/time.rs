@@ -68,7 +68,7 @@ fn put_iso_time(time: Time, out: &mut Vec<u8>) {
     out.put(*b"Z");
 }
 
-/// Nothing stands for a zero date. Debezium documents null for it, or the epoch where null cannot be.
+/// A zero date is null, or the epoch in a `NOT NULL` column, as Debezium documents.
 fn put_zero(epoch: &str, nullable: bool, mode: TimeMode, out: &mut Vec<u8>) {
     match mode {
         _ if nullable => out.extend_from_slice(NULL),

@@ -36,7 +36,7 @@ pub(super) struct Messages {
     len: usize,
 }
 
-/// TiDB's milliseconds and counter. The spare digits order transactions with no state, so across a restart too.
+/// TiDB's milliseconds and counter. The microseconds or the offset fill the counter, so the order survives a restart.
 pub(super) fn earliest_ts(transaction: &Transaction) -> i64 {
     let time = transaction.commit_time();
     let (millis, micros) = (time.as_micros() / 1000, time.as_micros() % 1000);

@@ -106,16 +106,16 @@ impl TidbEncoder {
     }
 
     fn statement(&mut self, change: &Change, out: &mut Output) -> Result<()> {
-        let (Some(query), Some(first)) = (change.statement()?, change.event().schema_changes().first()) else {
+        // The first name that is not ignored. A new name comes before the old.
+        let mut names = change.event().schema_changes().iter().flat_map(|step| {
+            let new = step.renamed_to.as_ref().map(|(database, table)| (database, table.as_str()));
+            new.into_iter().chain([(&step.database, step.table.as_deref().unwrap_or_default())])
+        });
+        let (Some(query), Some((database, table))) =
+            (change.statement()?, names.find(|name| !self.ignored.has(name.0)))
+        else {
             return Ok(());
         };
-        let (database, table) = match &first.renamed_to {
-            Some((database, table)) => (database, table.as_str()),
-            None => (&first.database, first.table.as_deref().unwrap_or_default()),
-        };
-        if self.ignored.has(database) {
-            return Ok(());
-        }
         // A statement with a binary literal is not text, and goes as it was logged.
         let text = query.sql_text();
         let sql = text.as_deref().map_or(query.sql(), str::as_bytes);

@@ -3,6 +3,7 @@
 use super::refusal;
 use crate::error::Result;
 use crate::event::{Event, Query};
+use crate::format::event_info::identifier;
 use crate::sql::{Dialect, Kind, Tokens};
 
 pub(super) fn dialect(event: &Event, query: &Query<'_>) -> Dialect {
@@ -34,6 +35,15 @@ pub(super) fn check(sql: &[u8], dialect: Dialect) -> Result<()> {
         }
         (end, token) = (token.offset + token.text().len(), token.advance());
     }
+}
+
+/// The same for a name that the script has to quote.
+pub(super) fn check_name(name: &[u8]) -> Result<()> {
+    let mut quoted = Vec::new();
+    if name.contains(&b'\\') {
+        identifier(name, &mut quoted);
+    }
+    check(&quoted, Dialect::default())
 }
 
 /// The server takes a backslash in a quoted name for itself, and most clients for an escape.

@@ -31,12 +31,13 @@ impl Loads {
             let message = "LOAD DATA needs a folder whose path is ASCII with no quote or backslash; give --local-load";
             return Err(Error::new(ErrorKind::InvalidArgument, format!("{}: {message}", folder.display())));
         }
-        let file = if writes {
-            create(folder, block.file_id()).map(|(path, file)| (path, Some(file)))?
-        } else {
-            (folder, None)
-        };
-        self.open.insert(block.file_id(), file);
+        // Checking makes the file too, to see that it can be made.
+        let (path, file) = create(folder, block.file_id())?;
+        self.open.insert(block.file_id(), (path.clone(), Some(file)));
+        if !writes {
+            self.delete(block.file_id());
+            self.open.insert(block.file_id(), (path, None));
+        }
         self.append(block)
     }
 

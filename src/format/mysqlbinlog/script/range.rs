@@ -29,6 +29,8 @@ pub(super) struct Range {
     include_gtids: Option<GtidSet>,
     exclude_gtids: Option<GtidSet>,
     server_ids: Vec<u32>,
+    /// Whether a count or a time starts it, which knows no transactions.
+    pub(super) skips_events: bool,
     /// Whether the selection chooses tables or rows.
     pub(super) has_table_rules: bool,
     /// The rules as they were given, and what they have met.
@@ -43,6 +45,7 @@ impl Range {
         Self {
             given: selection.clone(),
             span: Span::default(),
+            skips_events: settings.offset > 0 || selection.start_time.is_some(),
             offset: settings.offset,
             start_time: selection.start_time.take(),
             stop_time: selection.stop_time.take(),

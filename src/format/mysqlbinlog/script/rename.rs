@@ -15,26 +15,38 @@ pub(super) fn in_sql<'a>(sql: &'a [u8], dialect: Dialect, renames: &Renames) -> 
         return Ok(sql.into());
     }
     let first = Tokens::new(sql, dialect);
-    let after_kind = first.after("CREATE OR REPLACE|CREATE|ALTER|DROP").and_then(|next| next.after("DATABASE|SCHEMA"));
-    let subject = after_kind.map(|next| next.past("IF NOT EXISTS|IF EXISTS").offset);
-    let (mut renamed, mut copied, mut before) = (Vec::new(), 0, Kind::End);
-    let (mut has_qualifier, mut has_namesake) = (false, false);
+    // `SET STATEMENT` or a routine's heading can come before it.
+    let after_kind = |at: Tokens<'a>| at.after("CREATE OR REPLACE|CREATE|ALTER|DROP")?.after("DATABASE|SCHEMA");
+    let (mut renamed, mut copied, mut before, mut subject) = (Vec::new(), 0, Kind::End, None);
+    let (mut has_qualifier, mut has_namesake, mut is_trigger) = (false, false, false);
     for token in first.onwards().take_while(|token| token.kind != Kind::End) {
         let before = std::mem::replace(&mut before, token.kind);
+        subject = after_kind(token).map(|next| next.past("IF NOT EXISTS|IF EXISTS").offset).or(subject);
+        is_trigger |= token.at("FOR EACH ROW");
         let is_name = matches!(token.kind, Kind::Word | Kind::QuotedName) && before != Kind::Symbol(b'@');
-        let Some(new) = is_name.then(|| renames.0.get(&token.content()?)).flatten() else { continue };
+        let Some(name) = is_name.then(|| token.content()).flatten() else { continue };
         let is_subject = subject == Some(token.offset);
         if !is_subject && (before == Kind::Symbol(b'.') || !token.advance().at_symbol(b'.')) {
-            has_namesake = true;
+            has_namesake |= renames.0.contains_key(&name);
             continue;
         }
+        let Some(new) = renames.0.get(&name) else {
+            // With `lower_case_table_names`, DDL is logged as it was typed.
+            if renames.0.keys().any(|old| old.to_lowercase() == name.to_lowercase()) {
+                return Err(refusal(format!(
+                    "this statement spells the database {name:?}; give --rewrite-db for that too"
+                )));
+            }
+            continue;
+        };
+        has_namesake |= is_trigger && matches!(&*name.to_lowercase(), "old" | "new");
         has_qualifier |= !is_subject;
         if !new.is_ascii() && ![Charset::UTF8MB4, Charset::UTF8MB3].contains(&token.charset()) {
             return Err(refusal("this statement is not in UTF-8, so --rewrite-db can give it only an ASCII name"));
         }
         renamed.extend_from_slice(sql.get(copied..token.offset).unwrap_or_default());
         // With the original, the new database has to be made by hand first.
-        if is_subject && first.at("CREATE DATABASE|CREATE SCHEMA") && after_kind.map(|next| next.offset) == subject {
+        if is_subject && first.after("CREATE DATABASE|CREATE SCHEMA").map(|next| next.offset) == subject {
             renamed.extend_from_slice(b" IF NOT EXISTS ");
         }
         identifier(new.as_bytes(), &mut renamed);

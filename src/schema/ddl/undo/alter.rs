@@ -19,7 +19,7 @@ pub(super) enum Failure {
     Unclear,
     /// The statement leaves this column, and the table lacks it.
     Lacks(String),
-    /// The reverse.
+    /// The statement removes this column, and the table has it.
     Has(String),
 }
 
@@ -109,7 +109,7 @@ fn check_clarity(clauses: &Clauses) -> Result<(), Failure> {
     }
     let added_if_absent = clauses.columns.iter().filter(|clause| clause.if_not_exists);
     is_clear &= added_if_absent.clone().all(|clause| !taken.contains(&clause.definition.name.to_lowercase()));
-    // The columns of the versions' times may be among those dropped or added.
+    // The ROW START and ROW END columns may be among those dropped or added.
     is_clear &=
         clauses.system_versioned.is_none() || clauses.dropped_columns.is_empty() && added_if_absent.count() == 0;
     let count = made.len() + taken.len() + clauses.column_edits.len();

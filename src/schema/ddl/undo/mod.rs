@@ -1,7 +1,7 @@
 //! Taking a schema back through the DDL that it contains.
 //!
-//! What is kept for a name is its definition if such a table existed then. So one that may not have existed, as before
-//! `CREATE TABLE IF NOT EXISTS`, can stay.
+//! A name keeps the definition that its table had, if the table existed. So undoing `CREATE TABLE IF NOT EXISTS` can
+//! leave the definition in place.
 
 mod acts;
 mod alter;
@@ -24,17 +24,19 @@ pub(crate) struct Rewound {
     pub(crate) schema: Schema,
     /// Whether some statement cannot have led to the schema.
     pub(crate) is_contradicted: bool,
+    /// The names that dropped databases have added. Each costs about as much as a column.
+    blanked: usize,
 }
 
 impl Schema {
     /// Undoes `statements`, which are in log order. `None` if that takes too much memory.
     pub(crate) fn rewind(&self, statements: &[LoggedDdl]) -> Option<Rewound> {
-        let mut state = Rewound { schema: self.clone(), is_contradicted: false };
+        let mut state = Rewound { schema: self.clone(), is_contradicted: false, blanked: 0 };
         let mut columns = 0_usize;
         for statement in statements.iter().rev() {
             let facts = state.facts_after(statement);
             columns += facts.tables.iter().map(|(.., sketch)| 1 + sketch.table.columns.len()).sum::<usize>();
-            (columns <= MAX_COLUMNS).then_some(())?;
+            (columns + state.blanked <= MAX_COLUMNS).then_some(())?;
             if facts != Facts::default() {
                 let place = (statement.position.file().to_owned(), statement.position.offset());
                 state.schema.ahead.steps.insert(place, Arc::new(facts));
@@ -49,7 +51,7 @@ impl Rewound {
     fn facts_after(&mut self, statement: &LoggedDdl) -> Facts {
         let mut facts = Facts::default();
         let mut names = Vec::new();
-        // Whether a name is taken from the tables of no database depends on how the statement ends.
+        // Names that a later part of the statement renames away are skipped: `get` would adopt a definition for them.
         let mut gone = std::collections::BTreeSet::new();
         for act in statement.acts.iter().rev() {
             match act {
@@ -77,7 +79,7 @@ impl Rewound {
         match act {
             Act::Create { table, is_certain, original } => {
                 let copy = self.get(table).filter(|copy| *is_certain && !copy.is_blank());
-                // That is how an online change of schema starts, and it ends by dropping the original.
+                // gh-ost copies a table with LIKE and later drops the original, so the copy gives the original's definition.
                 if let Some((original, copy)) = original.as_ref().zip(copy)
                     && self.get(original).is_some_and(|known| known.is_blank())
                 {
@@ -122,8 +124,10 @@ impl Rewound {
             }
             Act::DropDatabase(database) => {
                 self.schema.drop_database(database);
+                let blank = blank("drops the database");
                 for (_, name) in self.known_names(Some("")) {
-                    self.put(&(database.clone(), name), blank("drops the database"));
+                    self.blanked += 1;
+                    self.put(&(database.clone(), name), blank.clone());
                 }
             }
             Act::Anything => {
@@ -154,7 +158,7 @@ impl Rewound {
         self.schema.learn_case(database, None);
         match sketch {
             Some(sketch) => self.schema.set_sketch(database, name, &sketch),
-            // It must not be taken for the table of that name that has no database.
+            // Kept as unknown, or `adopt` would copy the definition from the database "".
             None if self.schema.table("", name).is_some() => self.schema.set_table(database, name, None),
             None => self.schema.drop_table(database, name),
         }

@@ -57,6 +57,7 @@ fn list(arguments: &Arguments, out: &mut Vec<u8>, report: &Report) -> Result<()>
             }
             Some(Err(error)) => {
                 if events.is_done() || error.kind() == ErrorKind::Truncated {
+                    events.take_warnings().into_iter().for_each(|warning| report.warn(warning));
                     return Err(error);
                 }
                 // The others are about what an event means, and it has been listed all the same.

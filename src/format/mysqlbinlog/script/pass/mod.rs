@@ -1,4 +1,4 @@
-//! One pass over the log. The pass that checks and the pass that prints take the same way, so they refuse the same.
+//! One pass over the log. Checking and printing share this code, so that a refusal comes before any output.
 //!
 //! | `Open` | The script has printed | It is closed by |
 //! |---|---|---|
@@ -14,9 +14,9 @@ use self::rows::ends_statement;
 use super::binlog::{Binlog, put_base64};
 use super::load::Loads;
 use super::range::{Range, RangeSide};
-use super::refusal;
 use super::settings::{Base64, Settings};
 use super::xa::{Branch, Branches};
+use super::{client, refusal};
 use crate::change::{End, Role, Stage, Step, Transaction, pasted_warning};
 use crate::codes::{EventType, Flavor};
 use crate::error::{Error, ErrorKind, Result};
@@ -188,7 +188,7 @@ impl<'a> Pass<'a> {
         sent
     }
 
-    /// Only the first pass speaks.
+    /// The second pass would repeat each warning.
     fn warn(&mut self, warning: Error) {
         if self.checked.is_none() {
             (self.warn)(warning);
@@ -249,6 +249,10 @@ impl<'a> Pass<'a> {
         if !self.is_admitted && step.role != Role::Landmark {
             return Ok(());
         }
+        let has_outcome = matches!(event.event_type(), EventType::XID | EventType::QUERY | EventType::XA_PREPARE);
+        if step.end == Some(End::GivenUp) && has_outcome && !self.is_for_reading() {
+            return Err(refusal("the start of this transaction is not in the input, so start after it"));
+        }
         self.event(step, event)?;
         match step.end {
             Some(End::GivenUp) => self.roll_back()?,
@@ -286,6 +290,12 @@ impl<'a> Pass<'a> {
         if step.stage == Stage::Inside {
             put!(&mut self.out, "START TRANSACTION /* added by mysqlbinlog */ /*!*/;\n");
             self.open = Open::Transaction;
+            // The scanner warns of a position.
+            if self.range.skips_events {
+                let message =
+                    "the start is inside the transaction that starts here, so its earlier changes are left out";
+                self.warn(transaction.error(ErrorKind::BadPosition, message));
+            }
         }
         Ok(())
     }
@@ -365,7 +375,10 @@ impl<'a> Pass<'a> {
         match event.body()? {
             Body::Query(query) => return self.query(step, event, &query),
             Body::ExecuteLoadQuery(load) => return self.load_data(step, event, &load),
-            Body::Intvar(_) | Body::Rand(_) | Body::UserVar(_) => {
+            body @ (Body::Intvar(_) | Body::Rand(_) | Body::UserVar(_)) => {
+                if let (Body::UserVar(variable), false) = (body, self.is_for_reading()) {
+                    client::check_name(variable.name())?;
+                }
                 if self.variables.len() > MAX_DEFERRED {
                     self.out.append(&mut self.variables);
                 }

@@ -102,6 +102,7 @@ impl Pass<'_> {
         }
         if !self.is_for_reading() && self.checked.is_none() {
             client::check(&sql, dialect)?;
+            client::check_name(self.settings.renames.apply(&query.database().unwrap_or_default()).as_bytes())?;
             self.check_outcome(event, query)?;
         }
         self.out.append(&mut self.offsets);
