@@ -1,6 +1,5 @@
 //! A selection's rules on values, bound to the columns of each table.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::expression::{Doubt, Trial};
@@ -17,8 +16,7 @@ pub(super) struct Plans(PerTable<Option<Tests>>);
 impl Plans {
     #[inline]
     pub(super) fn tests(&mut self, table: &Arc<Table>, selection: &Selection, seen: &mut Seen) -> Option<&Tests> {
-        let Ok(tests) = self.0.get(table, |table| Ok::<_, Infallible>(Tests::new(table, selection, seen)));
-        tests.as_ref()
+        self.0.get(table, |table| Ok(Tests::new(table, selection, seen))).ok()?.as_ref()
     }
 }
 
