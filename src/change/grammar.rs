@@ -42,7 +42,7 @@ pub(crate) struct Grammar {
     is_lost: bool,
     /// Whether that is for want of the transaction's start, and not for damage.
     is_in_tail: bool,
-    /// Whether a stream has started again inside a transaction.
+    /// Whether a stream has started again inside a transaction, and none has begun since.
     has_reconnected: bool,
     has_gtid_events: bool,
     /// Of the latest file, which in relay logs need not be that of the first event.
@@ -214,7 +214,7 @@ impl Grammar {
         if self.state != State::Idle {
             return self.interrupt(diagnostics);
         }
-        (self.is_lost, self.has_gtid_events, self.has_sql) = (false, true, false);
+        (self.is_lost, self.has_reconnected, self.has_gtid_events, self.has_sql) = (false, false, true, false);
         self.start(event, Some(gtid));
         // MariaDB writes no BEGIN: this event's flags stand for it.
         let begins = event.event_type() == EventType::MARIADB_GTID && !gtid.is_standalone();
@@ -277,7 +277,7 @@ impl Grammar {
         }
         // Where each transaction starts with a GTID event, one that starts here has lost it.
         self.is_lost &= self.has_gtid_events;
-        self.has_sql = false;
+        (self.has_reconnected, self.has_sql) = (false, false);
         let step = self.begin(event, Role::Begin);
         self.transaction.thread_id = Some(thread_id);
         step

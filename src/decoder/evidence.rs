@@ -24,11 +24,9 @@ pub(super) struct Evidence {
 impl Evidence {
     /// Whether the log proves that a `CREATE TABLE IF NOT EXISTS` did make its table, though the schema has the name.
     pub(super) fn disproves(&self, outcome: &Outcome) -> bool {
-        let is_absent = |change: &SchemaChange| {
-            self.absent.contains(&(change.database.clone(), change.table.clone()))
-                || outcome.was_unheard_of && self.complete.contains(&change.database)
-        };
-        outcome.is_idle && outcome.changes.iter().any(|it| it.kind == SchemaChangeKind::CreateTable && is_absent(it))
+        outcome.is_idle
+            && outcome.was_unheard_of
+            && outcome.changes.iter().any(|it| self.complete.contains(&it.database))
     }
 
     /// Takes note of a statement, and warns if it gave a definition that nothing proves.

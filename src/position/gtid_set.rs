@@ -83,6 +83,11 @@ impl GtidSet {
         }
     }
 
+    /// Whether the set holds the MySQL GTID that comes right after some run of `other`.
+    pub(crate) fn goes_on_after(&self, other: &Self) -> bool {
+        other.mysql.iter().any(|(source, _, last)| self.mysql.contains(source, last + 1, last + 1))
+    }
+
     /// The runs of consecutive GTIDs, in the order in which they display.
     ///
     /// A MariaDB domain is one run from number 1, and both ends carry the server id of its last transaction.

@@ -167,15 +167,13 @@ impl Bounds {
 
     /// Whether some run of the included GTIDs has started, and not ended.
     fn is_amid(&self, included: &GtidSet, passed: &GtidSet) -> bool {
-        let has_started = |first: &Gtid| match first.flavor() {
-            Flavor::MySql => passed.contains(first),
-            // A MariaDB run starts where the excluded part of its domain ends.
-            _ => {
-                let mut excluded = self.exclude_gtids.iter().flat_map(GtidSet::intervals);
-                excluded.all(|run| !run.end().is_of_source(first) || passed.contains(run.end()))
-            }
+        // A MariaDB run starts where the excluded part of its domain ends.
+        let has_started = |last: &Gtid| {
+            let mut excluded = self.exclude_gtids.iter().flat_map(GtidSet::intervals);
+            excluded.all(|run| !run.end().is_of_source(last) || passed.contains(run.end()))
         };
-        included.intervals().any(|run| has_started(run.start()) && !passed.contains(run.end()))
+        let is_open = |last: &Gtid| last.flavor() != Flavor::MySql && has_started(last) && !passed.contains(last);
+        included.goes_on_after(&included.intersection(passed)) || included.intervals().any(|run| is_open(run.end()))
     }
 
     #[inline]

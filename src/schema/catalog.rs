@@ -45,6 +45,8 @@ pub(super) struct Database {
     pub(super) unknown: SharedMap<String, ()>,
     /// What is known of some of those.
     pub(super) sketches: SharedMap<String, Arc<Sketch>>,
+    /// Tables that the log has dropped, which must not get a definition from the database `""` again.
+    pub(super) dropped: SharedMap<String, ()>,
 }
 
 impl Schema {

@@ -25,6 +25,7 @@ impl Schema {
                 }
             }
             content.sketches.iter().for_each(|(name, sketch)| self.set_sketch(database, name, sketch));
+            content.dropped.keys().for_each(|name| self.stop_adopting(database, name));
         }
         self.temporary.extend(other.temporary.iter().map(|(name, definition)| (name.clone(), definition.clone())));
     }
@@ -35,8 +36,14 @@ impl Schema {
     pub(super) fn adopt(&mut self, database: &str, name: &str) {
         if !self.has_table(database, name)
             && let Some(definition) = self.shared_table("", name).cloned()
+            && self.database(database).is_none_or(|found| !found.dropped.contains_key(&*self.stored_name(name)))
         {
             self.set_table(database, name, Some(definition));
         }
+    }
+
+    pub(super) fn stop_adopting(&mut self, database: &str, name: &str) {
+        let name = self.stored_name(name).into_owned();
+        self.database_mut(database).dropped.insert(name, ());
     }
 }

@@ -35,6 +35,7 @@ impl Schema {
                 self.set_table(database, name, definition);
             }
             content.sketches.iter().for_each(|(name, sketch)| self.set_sketch(database, name, sketch));
+            content.dropped.keys().for_each(|name| self.stop_adopting(database, name));
         }
         for ((owner, database, name), definition) in std::mem::take(&mut self.temporary).iter() {
             self.temporary.insert((*owner, lower(database), lower(name)), definition.clone());
@@ -65,9 +66,14 @@ impl Schema {
 
     /// Learns from the name of a database or table that exists on the server.
     pub(super) fn learn_case(&mut self, database: &str, table: Option<&str>) {
-        let is_unplaced =
-            table.is_some_and(|table| !self.has_table(database, table)) && self.databases.contains_key("");
-        if self.has_only_other_spelling(database, table) || is_unplaced && self.has_only_other_spelling("", table) {
+        // A server that ignores case dumps its names in lower case.
+        let is_dumped = |table: &str| {
+            has_capital(table)
+                && !self.has_table(database, table)
+                && !self.has_table("", table)
+                && self.has_table("", &lower(table))
+        };
+        if self.has_only_other_spelling(database, table) || table.is_some_and(is_dumped) {
             self.learn_lower_case();
         }
     }
@@ -87,11 +93,16 @@ impl Schema {
         }
     }
 
-    /// Makes a table unknown that `DROP TABLE IF EXISTS` names in another case, and so may have dropped.
-    pub(super) fn doubt_other_spellings(&mut self, database: &str, table: &str) {
+    /// Makes the tables unknown that `DROP TABLE IF EXISTS` names in another case, and gives a warning for each.
+    pub(super) fn doubt_other_spellings(&mut self, database: &str, table: &str) -> Vec<Error> {
         let found = self.databases.get(database).filter(|_| self.has_only_other_spelling(database, Some(table)));
         let names = found.iter().flat_map(|found| found.tables.keys()).filter(|name| lower(name) == lower(table));
-        Vec::from_iter(names.cloned()).iter().for_each(|name| self.remove_table(database, name));
+        let names = Vec::from_iter(names.cloned());
+        names.iter().for_each(|name| self.remove_table(database, name));
+        let message = "the statement names the table in another case, and drops it if lower_case_table_names=1";
+        let warning =
+            |name| Error::new(ErrorKind::UnknownDefinition, message).in_table(format_args!("{database}.{name}"));
+        names.iter().map(warning).collect()
     }
 
     /// Whether it is not yet known if case matters, and the schema has this name only in another case.

@@ -264,6 +264,8 @@ impl<W: Write + Seek> Log<W> {
         let statement = open.statement.take();
         let first = statement.as_ref().map(Event::query).transpose()?.flatten().map(|query| Control::of(query.sql()));
         match &open.begin {
+            // The GTID of an XA transaction now stands for it.
+            Some(_) if gtid_begins && change.transaction.xa_id().is_some() => {}
             Some(begin) => self.write(begin)?,
             None if !needs_begin || gtid_begins || first == Some(Control::StatementThatBegins) => {}
             None => self.file.write(&control_query(change, "BEGIN"))?,

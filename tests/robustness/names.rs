@@ -56,6 +56,53 @@ fn a_table_that_the_log_has_dropped_is_not_taken_from_the_dump_again() {
 }
 
 #[test]
+fn a_dropped_table_stays_absent() {
+    let shouted = ddl(&NEW.replace(" t ", " T "));
+    assert_eq!(read(&[OLD], Options::new(), &[ddl("DROP TABLE t"), shouted.clone(), row()]).0, ["qty"]);
+
+    let idle = [ddl("DROP TABLE u"), ddl("RENAME TABLE IF EXISTS u TO t"), row()];
+    assert_eq!(read(&[&format!("{NEW} CREATE TABLE u (a INT)")], Options::new(), &idle).0, ["qty"]);
+
+    let again = ddl("CREATE TABLE IF NOT EXISTS T (a INT, b INT, c INT)");
+    let events = [ddl("DROP TABLE IF EXISTS t"), shouted, row(), again, row()];
+    assert_eq!(read(&[], Options::new(), &events).0, ["qty", "qty"]);
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_saved_schema_remembers_a_dropped_table() {
+    let mut schema = Schema::new();
+    schema.read_sql(OLD.as_bytes(), None).unwrap();
+    let mut reader =
+        Reader::from_bytes(log("mysql84", &[ddl("DROP TABLE t")])).with_options(Options::new().schema(schema));
+    assert!(reader.by_ref().all(|event| event.is_ok()));
+    let saved: Schema = serde_json::from_str(&serde_json::to_string(reader.schema()).unwrap()).unwrap();
+    assert_eq!(&saved, reader.schema());
+
+    let rest = log("mysql84", &[ddl(&NEW.replace("TABLE", "TABLE IF NOT EXISTS")), row()]);
+    let events = Reader::from_bytes(rest).with_options(Options::new().schema(saved));
+    let table = events.filter_map(|event| event.unwrap().table().cloned()).last().unwrap();
+    assert_eq!(table.columns()[1].to_string(), "qty");
+}
+
+#[test]
+fn a_dump_with_capitals_and_no_database_is_not_for_rows_in_lower_case() {
+    assert_eq!(read(&[&OLD.replace(" t ", " T ")], Options::new(), &[row()]).0, ["@2"]);
+}
+
+#[test]
+fn a_drop_if_exists_in_another_case_is_a_warning() {
+    let (names, warnings) = read(&[&format!("USE t; {NEW}")], Options::new(), &[ddl("DROP TABLE IF EXISTS T"), row()]);
+    assert!(names == ["@2"] && warnings.contains("in another case"), "{warnings}");
+}
+
+#[test]
+fn a_table_that_is_not_understood_does_not_seem_to_lack_its_database() {
+    let file = format!("USE t; {NEW} CREATE TABLE u (a MYSTERY); ALTER TABLE u ADD PRIMARY KEY (a)");
+    assert!(!read(&[&file], Options::new(), &[row()]).1.contains("USE name"));
+}
+
+#[test]
 fn ddl_in_another_case_finds_a_table_whose_database_is_not_named() {
     let shouted = ddl(&MOVE.replace(" t ", " T "));
     assert_eq!(read(&[OLD], Options::new(), &[shouted.clone(), row()]).0, ["qty"]);

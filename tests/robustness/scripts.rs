@@ -25,6 +25,9 @@ fn no_statement_of_a_renamed_database_still_reaches_the_old_one() {
     assert!(
         renamed("shop->copy", "SET STATEMENT lock_wait_timeout=5 FOR DROP DATABASE shop").1.contains("DATABASE `copy`")
     );
+    let view = log("mariadb", &[query("CREATE VIEW shop.v AS SELECT Shop.id FROM Shop")]);
+    let (_, printed) = run(&["mysqlbinlog", "--rewrite-db", "shop->copy", "--rewrite-db", "Shop->Shop"], view);
+    assert!(printed.contains("CREATE VIEW `copy`.v AS SELECT Shop.id FROM Shop"), "{printed}");
     assert_eq!(renamed("old->copy", "CREATE TRIGGER g BEFORE UPDATE ON t FOR EACH ROW SET new.a = old.a"), REFUSED);
 }
 

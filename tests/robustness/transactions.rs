@@ -381,12 +381,21 @@ fn offsets_of_a_stream_stop_at_the_largest() {
 #[test]
 fn an_incident_with_no_gtid_counts_only_between_selected_gtids() {
     let gtid = |number: u64| event(EventType::GTID, &[&[0][..], &[1; 16], &number.to_le_bytes()].concat());
-    let mut events = Vec::from_iter((1..5).map(|number| [gtid(number), transaction(&[])].concat()));
+    let mut events = Vec::from_iter((1..5).map(|number| [gtid(number + 10), transaction(&[])].concat()));
     events.insert(2, event(EventType::INCIDENT, &[1, 0, 0]));
-    for (numbers, is_amid) in [("1-2", false), ("2-3", true), ("3-4", false), ("1:4", false)] {
+    for (numbers, is_amid) in [("11-12", false), ("12-13", true), ("1-13", true), ("13-14", false), ("11:14", false)] {
         let gtids = format!("01010101-0101-0101-0101-010101010101:{numbers}").parse().unwrap();
         let mut changes =
             Reader::from_bytes(log("mysql84", &events)).changes().select(Selection::new().include_gtids(gtids));
         assert_eq!(changes.any(|change| change.is_err()), is_amid, "{numbers}");
     }
+}
+
+#[test]
+fn a_reconnection_casts_no_doubt_on_later_statements_of_a_stream_with_no_gtids() {
+    let mut decoder = ChangeDecoder::new(Decoder::for_stream(Options::new()));
+    let (variable, create) = (event(EventType::INTVAR, &[2; 9]), query("CREATE TABLE t SELECT LAST_INSERT_ID()"));
+    decoder.push(log("mysql57", &[query("BEGIN"), transaction(&[]), variable, create]).split_off(4));
+    let kinds = Vec::from_iter(std::iter::from_fn(|| decoder.next_change().unwrap()).map(|change| change.kind()));
+    assert!(kinds.contains(&ChangeKind::Statement), "{:?}", decoder.take_warnings());
 }

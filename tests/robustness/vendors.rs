@@ -93,3 +93,16 @@ fn the_begin_that_an_extract_adds_has_the_post_header_that_the_log_announces() {
     let kinds = Vec::from_iter(Reader::from_bytes(out.into_inner()).changes().map(|change| change.unwrap().kind()));
     assert_eq!(kinds, [ChangeKind::Begin, ChangeKind::Rows, ChangeKind::Commit]);
 }
+
+/// Found by the fuzz target `recovery`.
+#[test]
+#[cfg(feature = "write")]
+fn an_extract_has_no_begin_after_a_gtid_that_stands_for_one() {
+    let standalone_and_xa = 0x41;
+    let gtid = event(EventType::MARIADB_GTID, &[&[1; 12][..], &[standalone_and_xa, 1, 0, 0, 0, 1, 0, b'x']].concat());
+    let input = log("mariadb", &[gtid, transaction(&[Table::new(&[1], &[]).insert(&[7])])]);
+    let mut out = std::io::Cursor::new(Vec::new());
+    binlogue::write::extract(Reader::from_bytes(input).changes(), &mut out, drop).unwrap();
+    let kinds = Vec::from_iter(Reader::from_bytes(out.into_inner()).changes().map(|change| change.unwrap().kind()));
+    assert_eq!(kinds, [ChangeKind::Begin, ChangeKind::Rows, ChangeKind::Commit]);
+}

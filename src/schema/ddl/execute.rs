@@ -306,7 +306,7 @@ impl Scope<'_> {
             self.visible(name, !if_exists)?
         };
         if if_exists && !table.temporary && self.session.is_log() {
-            self.schema.doubt_other_spellings(&table.database, &table.name);
+            self.outcome.warnings.extend(self.schema.doubt_other_spellings(&table.database, &table.name));
         }
         // Only a database that is known tells that a table was not in it.
         let is_absent = if_exists && !self.exists(&table) && self.schema.database_charset(&table.database).is_some();

@@ -96,11 +96,11 @@ impl Scope<'_> {
         if table.temporary {
             let name = self.temporary_name(table);
             self.schema.temporary.remove(&name);
-        } else if self.session.is_log() && self.schema.table("", &table.name).is_some() {
-            // Kept as unknown, or it would get the old definition from the database "" again.
-            self.schema.set_table(&table.database, &table.name, None);
         } else {
             self.schema.drop_table(&table.database, &table.name);
+            if self.session.is_log() && self.schema.table("", &table.name).is_some() {
+                self.schema.stop_adopting(&table.database, &table.name);
+            }
         }
         definition
     }

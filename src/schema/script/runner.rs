@@ -187,9 +187,11 @@ impl Runner {
         use SchemaChangeKind::*;
         let name = change.table.as_deref()?;
         match change.kind {
-            AlterTable | RenameTable if change.before.is_none() => Some(
-                "no definition of this table has been read, so the statement is passed over; does it lack `USE name;`?",
-            ),
+            AlterTable | RenameTable if change.before.is_none() && !self.schema.has_table(&change.database, name) => {
+                Some(
+                    "no definition of this table has been read, so the statement is passed over; does it lack `USE name;`?",
+                )
+            }
             CreateTable if change.database.is_empty() => {
                 let new = change.after.as_deref()?;
                 let mut others = self.schema.databases.keys().filter_map(|database| self.schema.table(database, name));

@@ -1,4 +1,4 @@
-//! What version 2 adds: the place at which a schema holds, and what it keeps until reading gets there.
+//! What version 2 adds: the place at which a schema holds, what it keeps until reading gets there, and dropped tables.
 
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ pub(super) struct StoredLater {
     sketches: Vec<StoredSketch>,
     steps: Vec<StoredStep>,
     goal: Option<StoredGoal>,
+    dropped: Vec<(String, String)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,7 +80,12 @@ impl StoredLater {
             offset: *offset,
             facts: StoredFacts::of(facts),
         });
+        let dropped = schema
+            .databases
+            .iter()
+            .flat_map(|(database, content)| content.dropped.keys().map(move |name| (database.clone(), name.clone())));
         let later = Self {
+            dropped: dropped.collect(),
             position: schema.position().map(StoredPosition::of),
             sketches: sketches.collect(),
             steps: steps.collect(),
@@ -89,7 +95,10 @@ impl StoredLater {
                 facts: StoredFacts::of(facts),
             }),
         };
-        let is_empty = later.position.is_none() && later.sketches.is_empty() && schema.ahead == Ahead::default();
+        let is_empty = later.position.is_none()
+            && later.sketches.is_empty()
+            && later.dropped.is_empty()
+            && schema.ahead == Ahead::default();
         (!is_empty).then_some(later)
     }
 
@@ -97,6 +106,9 @@ impl StoredLater {
         schema.set_position(self.position.and_then(StoredPosition::restore));
         for (database, name, sketch) in self.sketches.into_iter().map(StoredSketch::restore) {
             schema.databases.get_or_insert_default(database).sketches.insert(name, sketch);
+        }
+        for (database, name) in self.dropped {
+            schema.databases.get_or_insert_default(database).dropped.insert(name, ());
         }
         let steps = self.steps.into_iter().map(|step| ((step.file, step.offset), Arc::new(step.facts.restore())));
         let goal = self.goal.and_then(|StoredGoal { position, is_found, facts }| {

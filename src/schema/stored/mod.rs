@@ -131,15 +131,16 @@ struct StoredKey {
     functional: bool,
 }
 
-/// The stored form has a `version`: 1, or 2 if it has a position, or has not reached it yet. Later releases read it too.
+/// The stored form has a `version`: 1, or 2 if it holds what version 1 cannot, such as a position. Later releases read it too.
 impl Serialize for Schema {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Self { databases, lower_case_names, temporary, position: _, ahead: _ } = self;
-        let databases = databases.iter().map(|(name, Database { charset, tables, unknown, sketches: _ })| {
-            let tables = tables.iter().map(|(name, table)| (name.clone(), table.as_ref().into())).collect();
-            let unknown_tables = unknown.keys().cloned().collect();
-            (name.clone(), StoredDatabase { charset: charset.map(ByName), tables, unknown_tables })
-        });
+        let databases =
+            databases.iter().map(|(name, Database { charset, tables, unknown, sketches: _, dropped: _ })| {
+                let tables = tables.iter().map(|(name, table)| (name.clone(), table.as_ref().into())).collect();
+                let unknown_tables = unknown.keys().cloned().collect();
+                (name.clone(), StoredDatabase { charset: charset.map(ByName), tables, unknown_tables })
+            });
         let temporary = temporary.iter().map(|(key, definition)| {
             let ((server_id, thread_id), database, name) = key.clone();
             let definition = definition.as_deref().map(Into::into);

@@ -27,18 +27,23 @@ pub(super) fn in_sql<'a>(sql: &'a [u8], dialect: Dialect, renames: &Renames) -> 
         let Some(name) = is_name.then(|| token.content()).flatten() else { continue };
         let is_subject = subject == Some(token.offset);
         if !is_subject && (before == Kind::Symbol(b'.') || !token.advance().at_symbol(b'.')) {
-            has_namesake |= renames.0.contains_key(&name);
+            has_namesake |= renames.0.get(&name).is_some_and(|new| *new != name);
             continue;
         }
         let Some(new) = renames.0.get(&name) else {
             // With `lower_case_table_names`, DDL is logged as it was typed.
             if renames.0.keys().any(|old| old.to_lowercase() == name.to_lowercase()) {
                 return Err(refusal(format!(
-                    "this statement spells the database {name:?}; give --rewrite-db for that too"
+                    "{name:?} in this statement may be the database in another case; give --rewrite-db for that too, \
+                     as {:?} if it is not",
+                    format!("{name}->{name}")
                 )));
             }
             continue;
         };
+        if *new == name {
+            continue;
+        }
         has_namesake |= is_trigger && matches!(&*name.to_lowercase(), "old" | "new");
         has_qualifier |= !is_subject;
         if !new.is_ascii() && ![Charset::UTF8MB4, Charset::UTF8MB3].contains(&token.charset()) {
