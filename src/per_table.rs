@@ -30,23 +30,24 @@ impl<T> PerTable<T> {
         let is_current = |&place: &usize| self.entries.get(place).is_some_and(|it| it.0.as_ptr() == Arc::as_ptr(table));
         let place = match self.places.get(&table.id()).copied().filter(is_current) {
             Some(place) => place,
-            None => self.insert(table, prepare(table)?),
+            None => self.insert(table, prepare)?,
         };
         Ok(&mut self.entries.get_mut(place).ok_or(Fault::Layout)?.1)
     }
 
     #[cold]
-    fn insert(&mut self, table: &Arc<Table>, prepared: T) -> usize {
+    #[inline(never)]
+    fn insert(&mut self, table: &Arc<Table>, prepare: impl FnOnce(&Table) -> Result<T>) -> Result<usize> {
+        let entry = (Arc::downgrade(table), prepare(table)?);
         if self.entries.len() >= MAX_TABLES {
             *self = Self::default();
         }
-        let (place, entry) =
-            (*self.places.entry(table.id()).or_insert(self.entries.len()), (Arc::downgrade(table), prepared));
+        let place = *self.places.entry(table.id()).or_insert(self.entries.len());
         match self.entries.get_mut(place) {
             Some(old) => *old = entry,
             None => self.entries.push(entry),
         }
-        place
+        Ok(place)
     }
 
     /// The same for the table of `rows`, whose position an error is given.

@@ -166,6 +166,7 @@ impl Bounds {
     }
 
     /// Whether some run of the included GTIDs has started, and not ended.
+    #[cold]
     fn is_amid(&self, included: &GtidSet, passed: &GtidSet) -> bool {
         // A MariaDB run starts where the excluded part of its domain ends.
         let has_started = |last: &Gtid| {

@@ -356,12 +356,7 @@ impl Scanner {
             Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event, Some(&options.schema)),
             // Whoever decodes the rows would find the damage only after the transaction's earlier changes were given.
             Role::Rows | Role::RowsWithSql if options.salvage && self.is_wanted() && !self.survives_faults => {
-                let framing =
-                    self.event.rows().and_then(|rows| rows.iter().flatten().try_for_each(|row| row.map(drop)));
-                if let Some(fault) = framing.err().filter(|fault| fault.kind() == ErrorKind::Malformed) {
-                    self.diagnostics.raise(fault);
-                    role = Role::Fault;
-                }
+                role = self.check_framing(role);
             }
             _ => {}
         }
@@ -388,7 +383,16 @@ impl Scanner {
         role
     }
 
+    #[inline(never)]
+    fn check_framing(&mut self, role: Role) -> Role {
+        let framing = self.event.rows().and_then(|rows| rows.iter().flatten().try_for_each(|row| row.map(drop)));
+        let Some(fault) = framing.err().filter(|fault| fault.kind() == ErrorKind::Malformed) else { return role };
+        self.diagnostics.raise(fault);
+        Role::Fault
+    }
+
     /// A replica that has lost its place fetches transactions again.
+    #[inline(never)]
     fn warn_if_repeated(&mut self) {
         let Some(open) = self.grammar.current().filter(|_| self.is_wanted()) else { return };
         if let Some(gtid) = open.gtid().filter(|gtid| self.cursor.gtids().contains(gtid)) {
