@@ -156,8 +156,8 @@ impl Changes {
     }
 }
 
-#[cfg(feature = "write")]
 impl Changes {
+    #[cfg(feature = "write")]
     pub(crate) fn is_uncommitted(&self) -> bool {
         self.driver.uncommitted
     }
@@ -167,6 +167,7 @@ impl Changes {
     }
 
     /// The last event that was read, selected or not.
+    #[cfg(feature = "write")]
     pub(crate) fn last_event(&self) -> &crate::Event {
         &self.driver.scanner.event
     }
@@ -194,7 +195,7 @@ impl Split for Changes {
 
     fn fork(&self) -> Self {
         let mut driver = Driver::new(self.driver.source.fork(), false, LogPaths::default());
-        driver.scanner = self.driver.scanner.fork();
+        driver.scanner = self.driver.scanner.fork(self.salvages());
         (driver.uncommitted, driver.detail) = (self.driver.uncommitted, self.driver.detail);
         Self { driver }
     }

@@ -66,6 +66,8 @@ pub(crate) struct Scanner {
     is_resumed: bool,
     /// Whether reading goes on after a fault, for a caller that looks at events and not at their outcome.
     survives_faults: bool,
+    /// Whether this is a fork, which does not salvage, and has to stop at the damage that its parent would skip.
+    parent_salvages: bool,
     /// The error that ended reading.
     failure: Option<Error>,
 }
@@ -89,6 +91,7 @@ impl Scanner {
             follows_all: true,
             is_resumed: false,
             survives_faults: false,
+            parent_salvages: false,
             failure: None,
         }
     }
@@ -336,6 +339,7 @@ impl Scanner {
     /// What only some steps need. Gives the role as the selection leaves it.
     #[inline(never)]
     fn follow_up(&mut self, mut role: Role, stage: Stage, options: &Options) -> Role {
+        let checks_framing = options.salvage || self.parent_salvages;
         if stage == Stage::Between {
             self.bounds.judge_stray(&self.event, self.cursor.gtids());
         }
@@ -355,7 +359,7 @@ impl Scanner {
             _ if self.filter.has_rules() && !self.is_admitted(role) => role = Role::Unselected,
             Role::Statement if self.is_wanted() => self.diagnostics.check_statement(&self.event, Some(&options.schema)),
             // Whoever decodes the rows would find the damage only after the transaction's earlier changes were given.
-            Role::Rows | Role::RowsWithSql if options.salvage && self.is_wanted() && !self.survives_faults => {
+            Role::Rows | Role::RowsWithSql if checks_framing && self.is_wanted() && !self.survives_faults => {
                 role = self.check_framing(role);
             }
             _ => {}
@@ -378,7 +382,7 @@ impl Scanner {
         self.follows_all = self.is_near_position
             || self.bounds.has_stop_time()
             || self.filter.has_rules()
-            || options.salvage
+            || checks_framing
             || is_relay_log;
         role
     }
@@ -507,9 +511,11 @@ impl Scanner {
         self.is_between_transactions().then(|| reader.ranges(size, self.bounds.stop_offset()))?
     }
 
-    pub(crate) fn fork(&self) -> Self {
+    /// `salvages` is whether this scanner gives up a transaction whose rows are damaged.
+    pub(crate) fn fork(&self, salvages: bool) -> Self {
         let (diagnostics, filter, bounds) = (self.diagnostics.fork(), self.filter.fork(), self.bounds.fork());
-        Self { diagnostics, filter, bounds, ..Self::new(false) }
+        let parent_salvages = salvages || self.parent_salvages;
+        Self { diagnostics, filter, bounds, parent_salvages, ..Self::new(false) }
     }
 
     pub(crate) fn join(&mut self, reader: &mut Reader, fork: &mut Self, fork_reader: &mut Reader) -> bool {

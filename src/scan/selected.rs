@@ -127,7 +127,7 @@ impl Split for SelectedEvents {
     }
 
     fn fork(&self) -> Self {
-        Self { reader: self.reader.fork(), scanner: self.scanner.fork(), is_in_transaction: false }
+        Self { reader: self.reader.fork(), scanner: self.scanner.fork(false), is_in_transaction: false }
     }
 
     fn seek(&mut self, range: Range<u64>) {

@@ -6,14 +6,14 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use binlogue::ColumnType;
+use binlogue::{ColumnType, EventType};
 use proptest::prelude::{any, prop};
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, TestRunner};
 use regex::bytes::Regex;
 
 use crate::common::{logs_of, readable_cases, selected};
-use crate::robustness::build::{Table, blob, fixture, log, transaction};
+use crate::robustness::build::{Table, blob, event, fixture, log, transaction};
 
 const FORMATS: [&str; 7] = ["text", "json", "maxwell", "canal", "debezium", "tidb", "mysqlbinlog"];
 const ONE: &str = "--threads 1";
@@ -54,6 +54,19 @@ fn every_case_and_format_is_the_same_on_eight_threads() {
     for case in readable_cases() {
         commands().for_each(|command| assert!(assert_same(&command, &logs_of(&case)) < 2));
     }
+}
+
+/// Found by the fuzz target `ranges`.
+#[test]
+fn salvage_leaves_out_rows_that_run_past_their_event_on_eight_threads_too() {
+    let table = Table::new(&[ColumnType::LONG.0], &[]);
+    let numbered = |number: u64| {
+        let gtid = event(EventType::GTID, &[&[0][..], &[1; 16], &number.to_le_bytes()].concat());
+        [gtid, transaction(&[table.insert(&[1; 4]), table.insert(&[2; 4][..if number == 6 { 2 } else { 4 }])])].concat()
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, log("mysql84", &Vec::from_iter((1..10).map(numbered)))).unwrap();
+    assert_eq!(assert_same("rows --salvage", &[&file]), 1);
 }
 
 #[test]
