@@ -66,14 +66,9 @@ impl Schema {
 
     /// Learns from the name of a database or table that exists on the server.
     pub(super) fn learn_case(&mut self, database: &str, table: Option<&str>) {
-        // A server that ignores case dumps its names in lower case.
-        let is_dumped = |table: &str| {
-            has_capital(table)
-                && !self.has_table(database, table)
-                && !self.has_table("", table)
-                && self.has_table("", &lower(table))
-        };
-        if self.has_only_other_spelling(database, table) || table.is_some_and(is_dumped) {
+        let is_unplaced =
+            table.is_some_and(|table| !self.has_table(database, table)) && self.databases.contains_key("");
+        if self.has_only_other_spelling(database, table) || is_unplaced && self.has_only_other_spelling("", table) {
             self.learn_lower_case();
         }
     }
@@ -87,7 +82,10 @@ impl Schema {
 
     pub(super) fn learn_case_from_table_map(&mut self, database: &str, table: &str) {
         if !has_capital(database) && !has_capital(table) {
-            self.learn_case(database, Some(table));
+            // A table of no database proves nothing here: the rows may be of another database.
+            if self.has_only_other_spelling(database, Some(table)) {
+                self.learn_lower_case();
+            }
         } else if self.lower_case_names.replace(false) == Some(true) {
             self.forget_definitions();
         }

@@ -103,9 +103,31 @@ fn a_table_that_is_not_understood_does_not_seem_to_lack_its_database() {
 }
 
 #[test]
+fn alter_if_exists_finds_a_table_whose_database_is_not_named() {
+    for name in ["IF EXISTS t ", "IF EXISTS T "] {
+        let alter = ddl(&MOVE.replace("t MODIFY", &format!("{name} MODIFY")));
+        assert_eq!(read(&[OLD], Options::new(), &[alter.clone(), row()]).0, ["qty"]);
+        assert_eq!(read(&[NEW], Options::new().schema_at(SchemaAt::End), &[row(), alter]).0, ["@2"]);
+    }
+}
+
+#[test]
+fn a_drop_is_remembered_while_a_pipe_has_yet_to_reach_the_dump() {
+    let mut schema = Schema::new();
+    schema.read_sql((purged(&[(1, "1-6")]).replace("USE t;", "") + OLD).as_bytes(), None).unwrap();
+    let create = ddl(&NEW.replace("TABLE", "TABLE IF NOT EXISTS"));
+    let events = [previous_gtids(&[1], 5), gtid(1, 6), ddl("DROP TABLE t"), gtid(1, 7), create, gtid(1, 8), row()];
+    let pipe =
+        Reader::from_read(std::io::Cursor::new(log("mysql84", &events))).with_options(Options::new().schema(schema));
+    let table = pipe.filter_map(|event| event.unwrap().table().cloned()).last().unwrap();
+    assert_eq!(table.columns()[1].to_string(), "qty");
+}
+
+#[test]
 fn ddl_in_another_case_finds_a_table_whose_database_is_not_named() {
     let shouted = ddl(&MOVE.replace(" t ", " T "));
     assert_eq!(read(&[OLD], Options::new(), &[shouted.clone(), row()]).0, ["qty"]);
+    assert_eq!(read(&[&OLD.replace(" t ", " T ")], Options::new(), &[ddl(MOVE), row()]).0, ["qty"]);
     assert_eq!(read(&[NEW], Options::new().schema_at(SchemaAt::End), &[row(), shouted]).0, ["@2"]);
 }
 

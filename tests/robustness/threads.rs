@@ -6,14 +6,14 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use binlogue::{ColumnType, EventType};
+use binlogue::{ChangeKind, ColumnType, EventType, Options, Reader, Split};
 use proptest::prelude::{any, prop};
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, TestRunner};
 use regex::bytes::Regex;
 
 use crate::common::{logs_of, readable_cases, selected};
-use crate::robustness::build::{Table, blob, event, fixture, log, transaction};
+use crate::robustness::build::{LOG_POS_AT, Table, blob, event, fixture, log, put_u32, split, transaction};
 
 const FORMATS: [&str; 7] = ["text", "json", "maxwell", "canal", "debezium", "tidb", "mysqlbinlog"];
 const ONE: &str = "--threads 1";
@@ -58,15 +58,32 @@ fn every_case_and_format_is_the_same_on_eight_threads() {
 
 /// Found by the fuzz target `ranges`.
 #[test]
-fn salvage_leaves_out_rows_that_run_past_their_event_on_eight_threads_too() {
+fn a_range_with_rows_that_salvage_would_skip_is_refused() {
     let table = Table::new(&[ColumnType::LONG.0], &[]);
     let numbered = |number: u64| {
         let gtid = event(EventType::GTID, &[&[0][..], &[1; 16], &number.to_le_bytes()].concat());
         [gtid, transaction(&[table.insert(&[1; 4]), table.insert(&[2; 4][..if number == 6 { 2 } else { 4 }])])].concat()
     };
     let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, log("mysql84", &Vec::from_iter((1..10).map(numbered)))).unwrap();
-    assert_eq!(assert_same("rows --salvage", &[&file]), 1);
+    let mut bytes = log("mysql84", &[]);
+    // A range starts only at an event that has its position.
+    for event in &split(&log("mysql84", &Vec::from_iter((1..10).map(numbered))))[1..] {
+        let start = bytes.len();
+        bytes.extend(*event);
+        put_u32(&mut bytes[start..], LOG_POS_AT, (start + event.len()) as u32);
+    }
+    fs::write(&file, bytes).unwrap();
+    for (salvage, sound_ranges) in [(false, 7), (true, 4)] {
+        let mut changes = Reader::open(&file).unwrap().with_options(Options::new().salvage(salvage)).changes();
+        changes.find(|change| change.as_ref().unwrap().kind() == ChangeKind::Commit);
+        let (ranges, mut fork) = (changes.ranges(1).unwrap(), changes.fork());
+        let joined = ranges.take_while(|range| {
+            fork.seek(range.clone());
+            fork.by_ref().for_each(drop);
+            changes.join(&mut fork)
+        });
+        assert_eq!(joined.count(), sound_ranges);
+    }
 }
 
 #[test]

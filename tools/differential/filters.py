@@ -126,7 +126,9 @@ def times(random: Random) -> list[Column]:
     spelt = ["'2026-1-15'", "'2026-01-15 12:00'", "'2026-01-15T00:00:00'", "'20260214'"]
     others = [days, moments(6), spelt, ["20260115", "20260214120000"], ["DATE '2026-01-15'"]]
     like = ["'2026-%'", "'%-15%'", "'% 00:00:00'", "'%.%'", "'____-01-__'"]
-    columns = [Column("date_", "date", "date", days + edges, others, like)]
+    # Beside a DATE, MySQL drops the time of a number, except in IN. MariaDB keeps it.
+    by_day = [[text.replace("0214120000", "0214000000") for text in group] for group in others]
+    columns = [Column("date_", "date", "date", days + edges, by_day, like)]
     for digits in [0, 3, 6]:
         held = {"datetime": moments(digits) + edges, "timestamp": moments(digits)}
         for kind, values in held.items():

@@ -127,7 +127,7 @@ def main() -> None:
         if not arguments.short or case.name in ("mysql84-shop", "mysql84-statements"):
             digests += 1
             found = queries(output(tool, logs))
-            if not found or found != queries(output(command, logs)):
+            if not found or found != queries(output(command, logs).replace(GLUE, b"")):
                 failures += 1
                 print(f"{case.name}: pt-query-digest finds other queries")
     print(f"{runs} outputs and {digests} digests compared, {failures} differ")

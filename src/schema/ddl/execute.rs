@@ -89,7 +89,11 @@ impl Scope<'_> {
     /// `IF EXISTS` is logged even if it finds no table, and must then leave the new name alone.
     fn is_absent(&mut self, name: &TableName) -> Result<bool, Problem> {
         let table = self.visible(name, false)?;
-        Ok(!self.exists(&table) && !self.schema.has_only_other_spelling(&table.database, Some(&table.name)))
+        if !table.temporary {
+            self.schema.adopt(&table.database, &table.name);
+        }
+        let has_other_spelling = |database| self.schema.has_only_other_spelling(database, Some(&table.name));
+        Ok(!self.exists(&table) && !has_other_spelling(&table.database) && !has_other_spelling(""))
     }
 
     fn database(&mut self, name: Option<String>, action: &DatabaseAction) -> Result<(), Problem> {

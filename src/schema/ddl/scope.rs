@@ -98,7 +98,7 @@ impl Scope<'_> {
             self.schema.temporary.remove(&name);
         } else {
             self.schema.drop_table(&table.database, &table.name);
-            if self.session.is_log() && self.schema.table("", &table.name).is_some() {
+            if self.session.is_log() && self.schema.has_table("", &table.name) {
                 self.schema.stop_adopting(&table.database, &table.name);
             }
         }

@@ -17,6 +17,7 @@ pub(super) struct StoredLater {
     sketches: Vec<StoredSketch>,
     steps: Vec<StoredStep>,
     goal: Option<StoredGoal>,
+    #[serde(default)]
     dropped: Vec<(String, String)>,
 }
 
