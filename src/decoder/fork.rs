@@ -36,7 +36,8 @@ impl Decoder {
 
     /// Whether the fork has read the same file with the same schema, and left no table mapped for later rows.
     pub(crate) fn agrees_with(&self, fork: &Self) -> bool {
-        self.framer.is_in_file_of(&fork.framer) && self.schema() == fork.schema() && !fork.tables.is_in_statement()
+        let is_in_statement = self.tables.is_in_statement() || fork.tables.is_in_statement();
+        self.framer.is_in_file_of(&fork.framer) && self.schema() == fork.schema() && !is_in_statement
     }
 
     pub(crate) fn catch_up_with(&mut self, fork: &Self) {

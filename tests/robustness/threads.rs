@@ -56,34 +56,47 @@ fn every_case_and_format_is_the_same_on_eight_threads() {
     }
 }
 
-/// Found by the fuzz target `ranges`.
-#[test]
-fn a_range_with_rows_that_salvage_would_skip_is_refused() {
-    let table = Table::new(&[ColumnType::LONG.0], &[]);
-    let numbered = |number: u64| {
+/// How many ranges of one transaction each are joined, after the first transaction.
+fn joined_ranges(bodies: &[Vec<u8>], options: Options) -> usize {
+    let numbered = |(number, body): (u64, &Vec<u8>)| {
         let gtid = event(EventType::GTID, &[&[0][..], &[1; 16], &number.to_le_bytes()].concat());
-        [gtid, transaction(&[table.insert(&[1; 4]), table.insert(&[2; 4][..if number == 6 { 2 } else { 4 }])])].concat()
+        [gtid, transaction(std::slice::from_ref(body))].concat()
     };
-    let file = tempfile::NamedTempFile::new().unwrap();
     let mut bytes = log("mysql84", &[]);
     // A range starts only at an event that has its position.
-    for event in &split(&log("mysql84", &Vec::from_iter((1..10).map(numbered))))[1..] {
+    for event in &split(&log("mysql84", &Vec::from_iter((1..).zip(bodies).map(numbered))))[1..] {
         let start = bytes.len();
         bytes.extend(*event);
         put_u32(&mut bytes[start..], LOG_POS_AT, (start + event.len()) as u32);
     }
+    let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, bytes).unwrap();
-    for (salvage, sound_ranges) in [(false, 7), (true, 4)] {
-        let mut changes = Reader::open(&file).unwrap().with_options(Options::new().salvage(salvage)).changes();
-        changes.find(|change| change.as_ref().unwrap().kind() == ChangeKind::Commit);
-        let (ranges, mut fork) = (changes.ranges(1).unwrap(), changes.fork());
-        let joined = ranges.take_while(|range| {
-            fork.seek(range.clone());
-            fork.by_ref().for_each(drop);
-            changes.join(&mut fork)
-        });
-        assert_eq!(joined.count(), sound_ranges);
-    }
+
+    let mut changes = Reader::open(&file).unwrap().with_options(options).changes();
+    changes.find(|change| change.as_ref().unwrap().kind() == ChangeKind::Commit);
+    let (ranges, mut fork) = (changes.ranges(1).unwrap(), changes.fork());
+    let joined = ranges.take_while(|range| {
+        fork.seek(range.clone());
+        fork.by_ref().for_each(drop);
+        changes.join(&mut fork)
+    });
+    joined.count()
+}
+
+/// Found by the fuzz target `ranges`, as is the next.
+#[test]
+fn a_range_with_rows_that_salvage_would_skip_is_refused() {
+    let table = Table::new(&[ColumnType::LONG.0], &[]);
+    let bodies = [4, 4, 2, 4, 4].map(|len| table.insert(&vec![1; len]));
+    assert_eq!([false, true].map(|salvage| joined_ranges(&bodies, Options::new().salvage(salvage))), [3, 1]);
+}
+
+#[test]
+fn a_range_after_a_table_map_that_still_waits_for_its_rows_is_refused() {
+    let table = Table::new(&[ColumnType::LONG.0], &[]);
+    let rows = table.insert(&[1; 4]);
+    let bodies = [[rows.clone(), table.map()].concat(), rows.clone(), rows];
+    assert_eq!(joined_ranges(&bodies, Options::new()), 0);
 }
 
 #[test]
